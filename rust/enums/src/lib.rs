@@ -1,0 +1,1 @@
+//! Any Java enum as a Rust enum.
