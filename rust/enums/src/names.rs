@@ -61,6 +61,7 @@ pub struct ParseError {
     info: &'static EnumInfo,
 }
 
+/// The body of the derived `FromStr`.
 pub fn parse<E: JavaEnum>(name: &str) -> Result<E, ParseError> {
     E::from_name(name).ok_or_else(|| ParseError { name: name.to_owned(), info: E::INFO })
 }
