@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# `./dev lint`: runs every linter, whatever fails on the way.
+set -euo pipefail
+# shellcheck source=scripts/tools.sh
+source "$(dirname "$0")/tools.sh"
+cd "$root"
+
+failures=()
+
+check() {
+    echo "== $*"
+    "$@" || failures+=("$*")
+}
+
+sources() {
+    find . \( -name target -o -name build -o -name .git -o -name .gradle \) -prune -o -type f "$@" -print
+}
+
+shell_scripts() {
+    sources \( -perm -u+x -o -name '*.sh' \) | xargs grep -lE '^(#!.*[/ ](ba)?sh$|# shellcheck shell)' |
+        xargs shellcheck --external-sources
+}
+
+require_compilers
+install_packages shellcheck
+
+# Some examples are Cargo workspaces of their own. One target folder lets them share compiled dependencies.
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
+for manifest in $(sources -name Cargo.toml | xargs grep -l '^\[workspace\]'); do
+    check cargo fmt --manifest-path "$manifest" --all --check
+    check cargo clippy --manifest-path "$manifest" --quiet --workspace --all-targets -- -D warnings
+done
+check env RUSTDOCFLAGS='-D warnings' cargo doc --quiet --workspace --no-deps
+check run_gradle --quiet --continue lint
+if have shellcheck; then
+    check shell_scripts
+fi
+
+if [[ ${#failures[@]} -gt 0 ]]; then
+    printf 'FAILED: %s\n' "${failures[@]}"
+    exit 1
+fi
+echo "Lint passed."

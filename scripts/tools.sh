@@ -1,0 +1,97 @@
+# shellcheck shell=bash
+# Finds or installs the tools that the build needs. Sourced by ./dev and its scripts.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+tool_cache=${XDG_CACHE_HOME:-$HOME/.cache}/gangway/tools
+gradle_version=9.3.1
+gradle_sha256=b266d5ff6b90eada6dc3b20cb090e3731302e553a27c5d3e4df1f0d76beaff06
+
+die() {
+    echo "dev: $*" >&2
+    exit 1
+}
+
+have() {
+    command -v "$1" >/dev/null
+}
+
+require_compilers() {
+    have javac || die "no JDK found. Install JDK 17 or later and put its bin folder on PATH."
+    have cargo || die "no Rust found. Install it with rustup."
+    have cc || die "no C compiler found. Install gcc or clang."
+}
+
+# conda_install SPEC FOLDER: unpacks one conda-forge package. Fails if there is no conda client.
+conda_install() {
+    local client
+    client=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+    "$client" create --quiet --yes --no-deps --override-channels -c conda-forge -p "$2" "$1" >&2
+}
+
+# cached NAME FETCH: prints the tool's folder, after FETCH FOLDER has filled it if this is its first use.
+cached() {
+    local folder=$tool_cache/$1 scratch
+    if [[ ! -d $folder ]]; then
+        mkdir -p "$tool_cache"
+        scratch=$(mktemp -d "$tool_cache/partial.XXXXXX")
+        # Renamed into place only when whole, so that an interrupted download is never used.
+        if "$2" "$scratch/$1" && [[ ! -d $folder ]]; then
+            mv "$scratch/$1" "$tool_cache/"
+        fi
+        rm -rf "$scratch"
+    fi
+    [[ -d $folder ]] && echo "$folder"
+}
+
+fetch_gradle() {
+    echo "dev: fetching Gradle $gradle_version into $tool_cache" >&2
+    conda_install "gradle=$gradle_version" "$1" && return
+    rm -rf "$1"
+    java "$root/scripts/Download.java" "https://services.gradle.org/distributions/gradle-$gradle_version-bin.zip" \
+        "$gradle_sha256" "$1" && chmod +x "$1/bin/gradle"
+}
+
+# Prints the path of the pinned Gradle, or of the one that the variable GRADLE names.
+gradle_path() {
+    local folder
+    if [[ -n ${GRADLE:-} ]]; then
+        echo "$GRADLE"
+    elif folder=$(cached "gradle-$gradle_version" fetch_gradle); then
+        echo "$folder/bin/gradle"
+    else
+        command -v gradle || die "could not fetch Gradle. Install Gradle 9, or set GRADLE to its executable."
+    fi
+}
+
+run_gradle() {
+    local gradle
+    require_compilers
+    gradle=$(gradle_path) || exit
+    "$gradle" --project-dir "$root" "$@"
+}
+
+# Installs those of the Debian packages that are missing, or says how to. Fails only in CI: elsewhere, the
+# tests that need them are skipped by name.
+install_packages() {
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    if ! have apt-get; then
+        echo "dev: some checks are skipped unless you have your system's equivalents of: $*" >&2
+        return
+    fi
+    for package; do
+        [[ $(dpkg-query -W -f '${Status}' "$package" 2>/dev/null) == *'ok installed' ]] || missing+=("$package")
+    done
+    [[ ${#missing[@]} -eq 0 ]] && return
+    [[ $EUID -eq 0 ]] || apt=(sudo -n "${apt[@]}")
+    echo "dev: installing ${missing[*]}" >&2
+    "${apt[@]}" update >&2 && "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null && return
+    echo "dev: could not install them. Run: sudo apt-get install ${missing[*]}" >&2
+    [[ ${CI:-} != true ]]
+}
+
+# Ends a check that lacks a tool: a skip for users, a failure in CI.
+skip() {
+    [[ ${CI:-} == true ]] && die "$*"
+    echo "skipped: $*"
+    exit 77
+}
