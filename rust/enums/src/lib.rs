@@ -2,18 +2,27 @@
 
 #![warn(missing_docs)]
 
+mod class;
 mod info;
+#[cfg(feature = "_jni")]
+mod java;
 mod names;
 mod set;
 
+pub use class::JavaClass;
 pub use gangway_enums_derive::JavaEnum;
 pub use info::{EnumInfo, JavaEnum, VariantInfo};
+#[cfg(feature = "_jni")]
+pub use java::{Binding, Bindings, Error, Jni};
 pub use names::{NameMatch, ParseError, match_name};
 pub use set::{EnumSet, Iter};
 
 /// What the generated code and `gangway-kernel` use. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::class::Slot;
+    #[cfg(feature = "_jni")]
+    pub use crate::java::{FieldNames, bind_with_fields, join_errors, uses_fields};
     pub use crate::names::parse;
 
     /// The trait, with a derive whose output names this crate as `::gangway_kernel::__enums`.

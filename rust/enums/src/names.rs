@@ -33,7 +33,7 @@ pub fn match_name<'a>(name: &str, candidates: impl IntoIterator<Item = (usize, &
     for (index, candidate) in candidates {
         if candidate == name {
             exact = exact.and(index);
-        } else if exact == NameMatch::None && folded(candidate).eq(folded(name)) {
+        } else if exact == NameMatch::None && loosely_equal(candidate, name) {
             loose = loose.and(index);
         }
     }
@@ -48,6 +48,10 @@ impl NameMatch {
             settled => settled,
         }
     }
+}
+
+pub(crate) fn loosely_equal(a: &str, b: &str) -> bool {
+    folded(a).eq(folded(b))
 }
 
 fn folded(name: &str) -> impl Iterator<Item = char> {

@@ -31,7 +31,7 @@ impl<const N: usize> Words for [u64; N] {
 /// ```
 #[derive(Clone, Copy)]
 pub struct EnumSet<E: JavaEnum> {
-    pub(crate) words: E::Words,
+    words: E::Words,
 }
 
 impl<E: JavaEnum> EnumSet<E> {
@@ -43,6 +43,19 @@ impl<E: JavaEnum> EnumSet<E> {
     /// The set of every variant.
     pub fn all() -> Self {
         E::VARIANTS.iter().copied().collect()
+    }
+
+    /// The set with these bits, unless they do not fit `E`.
+    #[cfg(feature = "_jni")]
+    #[inline]
+    pub(crate) fn from_words(words: &[u64]) -> Option<Self> {
+        let mut set = Self::new();
+        let spare_bits = 64 * set.words.as_ref().len() - E::VARIANTS.len();
+        if words.len() != set.words.as_ref().len() || (words.last()?.leading_zeros() as usize) < spare_bits {
+            return None;
+        }
+        set.words.as_mut().copy_from_slice(words);
+        Some(set)
     }
 
     /// Whether `variant` is a member.

@@ -3,11 +3,13 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
+use syn::{Ident, Path};
 
 use crate::parse::{Enum, Variant};
 
 pub fn impls(Enum { ident, root, class, variants }: &Enum) -> TokenStream {
     let type_name = ident.unraw().to_string();
+    let java_class = class.as_ref().map(|class| java_class(ident, root, class));
     let class = option(class.as_ref());
     let catch_all = option(variants.iter().position(|variant| variant.catch_all));
     let words = variants.len().div_ceil(64);
@@ -17,6 +19,8 @@ pub fn impls(Enum { ident, root, class, variants }: &Enum) -> TokenStream {
         variants.iter().map(|Variant { name, aliases, .. }| quote!(#root::VariantInfo::new(#name, &[#(#aliases),*])));
 
     quote! {
+        #java_class
+
         #[automatically_derived]
         #[allow(deprecated)]
         impl #root::JavaEnum for #ident {
@@ -44,6 +48,22 @@ pub fn impls(Enum { ident, root, class, variants }: &Enum) -> TokenStream {
 
             fn from_str(name: &::core::primitive::str) -> ::core::result::Result<Self, #root::ParseError> {
                 #root::__private::parse(name)
+            }
+        }
+    }
+}
+
+fn java_class(ident: &Ident, root: &Path, class: &str) -> TokenStream {
+    quote! {
+        #[automatically_derived]
+        #[allow(deprecated)]
+        impl #root::JavaClass for #ident {
+            const CLASS: &'static ::core::primitive::str = #class;
+
+            #[inline]
+            fn slot() -> &'static #root::__private::Slot<Self> {
+                static SLOT: #root::__private::Slot<#ident> = #root::__private::Slot::new();
+                &SLOT
             }
         }
     }
