@@ -63,10 +63,25 @@ gradle_path() {
     fi
 }
 
+fetch_sysroot() {
+    conda_install sysroot_linux-64=2.17 "$1"
+}
+
+# Has rust/jni/build.rs link against glibc 2.17, so that the library runs on systems older than this one.
+# Without a conda client to fetch that from, it is linked against this system's glibc.
+use_old_glibc() {
+    local folder
+    [[ -z ${GANGWAY_SYSROOT:-} && $(rustc -vV) == *'host: x86_64-unknown-linux-gnu'* ]] || return 0
+    if folder=$(cached sysroot-2.17 fetch_sysroot); then
+        export GANGWAY_SYSROOT=$folder/x86_64-conda-linux-gnu/sysroot
+    fi
+}
+
 run_gradle() {
     local gradle
     require_compilers
     gradle=$(gradle_path) || exit
+    use_old_glibc
     "$gradle" --project-dir "$root" "$@"
 }
 
