@@ -1,5 +1,9 @@
 //! Any Java enum as a Rust enum: matched by name once, then passed by ordinal.
-
+//!
+//! Derive [`JavaEnum`](trait@JavaEnum). The features `jni-0_21` and `jni-0_22` add the crossing of JNI.
+//!
+#![cfg_attr(feature = "jni-0_22", doc = include_str!("../README.md"))]
+#![cfg_attr(not(feature = "_jni"), forbid(unsafe_code))]
 #![warn(missing_docs)]
 
 mod class;

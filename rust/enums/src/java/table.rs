@@ -169,3 +169,58 @@ fn listing<'a>(label: &str, names: impl Iterator<Item = &'a str>) -> Option<Stri
     let names: Vec<_> = names.collect();
     (!names.is_empty()).then(|| format!("{label}: {}", names.join(", ")))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::VariantInfo;
+
+    const VARIANTS: &[VariantInfo] =
+        &[VariantInfo::new("Mb", &[]), VariantInfo::new("Generic", &["FALLBACK"]), VariantInfo::new("X", &[])];
+    const CLOSED: &EnumInfo = &EnumInfo::new("Unit", None, VARIANTS, None);
+    const OPEN: &EnumInfo = &EnumInfo::new("Unit", None, VARIANTS, Some(1));
+
+    fn table(info: &'static EnumInfo, names: &str) -> Table {
+        Table::new(info, "a.Unit".into(), names.split(' ').map(String::from).collect())
+    }
+
+    #[test]
+    fn a_name_and_its_alias_both_come_in_and_the_name_goes_out() {
+        let table = table(CLOSED, "FALLBACK x GENERIC MB");
+        assert_eq!(table.differences(), None);
+        assert_eq!(Vec::from_iter(table.variants()), [Some(1), Some(2), Some(1), Some(0)]);
+        assert_eq!(Vec::from_iter(table.constants()), [Some(3), Some(2), Some(1)]);
+    }
+
+    #[test]
+    fn a_near_twin_of_an_exact_match_is_another_constant() {
+        let table = table(CLOSED, "MB Mb GENERIC X");
+        assert_eq!(Vec::from_iter(table.variants()), [None, Some(0), Some(1), Some(2)]);
+        assert!(table.differences().unwrap().contains("only in Java: MB\n"));
+    }
+
+    #[test]
+    fn two_near_matches_are_ambiguous_both_ways() {
+        let table = table(OPEN, "MB M_B GENERIC X");
+        assert_eq!(Vec::from_iter(table.variants()), [None, None, Some(1), Some(2)]);
+        assert_eq!(table.constants().next(), Some(None));
+        assert!(table.no_constant(0).contains("ambiguous"));
+        assert!(table.differences().unwrap().contains("ambiguous"));
+    }
+
+    #[test]
+    fn a_constant_between_two_variants_is_ambiguous() {
+        const TWINS: &EnumInfo =
+            &EnumInfo::new("Unit", None, &[VariantInfo::new("Mb", &[]), VariantInfo::new("MB", &[])], Some(0));
+        assert_eq!(table(TWINS, "MB Mb").differences(), None);
+        assert!(table(TWINS, "mb").differences().unwrap().contains("ambiguous: mb could be Mb or MB"));
+    }
+
+    #[test]
+    fn short_names_alone_are_not_obfuscation() {
+        for names in ["X Y Z", "KB GB TB", "Mb X y"] {
+            assert_eq!(table(OPEN, names).differences(), None, "{names}");
+        }
+        assert!(table(OPEN, "a b x").differences().unwrap().contains("-keep enum a.Unit { *; }"));
+    }
+}

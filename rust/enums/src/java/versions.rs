@@ -78,21 +78,18 @@ mod v0_21 {
 
 #[cfg(feature = "jni-0_22")]
 mod v0_22 {
-    use jni_0_22::objects::{JObject, JObjectArray};
-    use jni_0_22::refs::Reference;
+    use jni::objects::{JObject, JObjectArray};
+    use jni::refs::Reference;
 
     use super::{Env, Jni, Local, Ref, sealed};
 
     /// `jni` requires this check before a new local reference takes the lifetime of an `Env`.
     #[inline]
-    fn top<'a, 'local>(env: &'a jni_0_22::Env<'local>) -> &'a jni_0_22::Env<'local> {
+    fn top<'a, 'local>(env: &'a jni::Env<'local>) -> &'a jni::Env<'local> {
         env.assert_top();
         env
     }
 
-    adapt!(jni_0_22::Env, get_raw, |env, raw| (
-        JObject::from_raw(top(env), raw),
-        <JObjectArray>::from_raw(top(env), raw)
-    ));
-    adapt!(jni_0_22::EnvUnowned, as_raw, |_, raw| (JObject::kind_from_raw(raw), <JObjectArray>::kind_from_raw(raw)));
+    adapt!(jni::Env, get_raw, |env, raw| (JObject::from_raw(top(env), raw), <JObjectArray>::from_raw(top(env), raw)));
+    adapt!(jni::EnvUnowned, as_raw, |_, raw| (JObject::kind_from_raw(raw), <JObjectArray>::kind_from_raw(raw)));
 }
