@@ -1,0 +1,40 @@
+//! The `kernel` attribute. Use it through `gangway-kernel`.
+
+#![forbid(unsafe_code)]
+
+mod expand;
+mod parse;
+
+use proc_macro::TokenStream;
+
+/// Makes a function a kernel that `export!` can list. The function stays callable from Rust.
+///
+/// Its first parameter is a `Part`: the indices that this call works on. The others take the launch's arguments.
+///
+/// | parameter | takes | the body gets |
+/// | --- | --- | --- |
+/// | `i8` to `i64`, `u8` to `u64`, `usize`, `f32`, `f64`, `bool` | a number or boolean | its value |
+/// | an enum that derives `JavaEnum` | a Java enum constant | the variant of that name |
+/// | `[T; N]` | an array of that size | a copy |
+/// | `&[T]` | mapped or cached data | the whole array |
+/// | `&mut [T]` | mapped data | this part's share: one element for each index |
+/// | `#[per_index(n)] &mut [T]` | mapped data | `n` elements for each index; `n` is a literal or a parameter |
+/// | `&[AtomicI32]` and the other atomics | mapped data | the whole array, to write anywhere |
+/// | `Private<T>` | `asPrivate()`, `firstPrivate()` | the work-group's own array |
+/// | `&mut Accumulator<T>` | `reduce(op)` | somewhere to contribute values |
+///
+/// | option | meaning |
+/// | --- | --- |
+/// | `specialize(edge, radius = 1..=3, scale = [0.5, 2.0])` | compiles a variant for each combination, 64 at most |
+/// | `check = expression` | a `Result<(), String>` that can refuse a launch before anything runs |
+/// | `coarse` | each part has a large fixed cost, so make one for each thread |
+///
+/// The `check` expression sees the parameters by name. There, the `Part` is the whole range, an array is an `Array`,
+/// which has only a length, and an accumulator is its `Operator`.
+#[proc_macro_attribute]
+pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
+    match parse::Kernel::new(options.into(), function.into()) {
+        Ok(kernel) => expand::items(&kernel).into(),
+        Err(error) => error.into_compile_error().into(),
+    }
+}

@@ -1,0 +1,210 @@
+//! CONVOLVE.
+//!
+//! The target is computed in tiles that stay in registers. A tile is several rows high, so that a vector of the source
+//! is loaded once for all the rows that use it. A tile whose window crosses the image's edge reads a padded copy of
+//! that window, so the inner loop knows nothing of edges.
+
+use std::ops::Range;
+
+use gangway_kernel::{Array, JavaEnum, Part, kernel};
+
+use crate::vector::{self, Vector};
+use crate::{not_negative, sizes};
+
+/// What lies outside the image.
+#[derive(JavaEnum, Clone, Copy)]
+pub enum Edge {
+    #[java(name = "CLAMP")]
+    Clamp,
+    #[java(name = "WRAP")]
+    Wrap,
+    #[java(name = "ZERO")]
+    Zero,
+}
+
+impl Edge {
+    /// The index that stands for `index`, or `None` for a zero.
+    #[inline(always)]
+    fn resolve(self, index: isize, size: usize) -> Option<usize> {
+        match self {
+            _ if (index as usize) < size => Some(index as usize),
+            Self::Clamp => Some(if index < 0 { 0 } else { size - 1 }),
+            Self::Wrap => Some(index.rem_euclid(size as isize) as usize),
+            Self::Zero => None,
+        }
+    }
+}
+
+/// `target[y][x]` is the sum of `weights[j + radius][i + radius] * source[y + j][x + i]`.
+#[kernel(specialize(radius = 1..=3, edge), check = check(part, radius, weights, source, target))]
+pub fn convolve(part: Part, radius: i32, edge: Edge, weights: &[f32], source: &[f32], target: &mut [f32]) {
+    let ([width, height, _], radius) = (part.size(), radius as usize);
+    let side = 2 * radius + 1;
+    let (weights, source) = (&weights[..side * side], &source[..width * height]);
+    let filter = Filter { radius, weights, image: Image { edge, source, width, height } };
+    // SAFETY: the CPU has the part's level.
+    unsafe {
+        match part.level() {
+            #[cfg(target_arch = "x86_64")]
+            gangway_kernel::Level::Avx512 => filter.part::<vector::Avx512>(part, target),
+            #[cfg(target_arch = "x86_64")]
+            gangway_kernel::Level::Avx2 => filter.part::<vector::Avx2>(part, target),
+            _ => filter.part::<vector::Baseline>(part, target),
+        }
+    }
+}
+
+fn check(range: Part, radius: i32, weights: Array, source: Array, target: Array) -> Result<(), String> {
+    let (size, side) = (sizes::<2>(range, "Range.of(width, height)")?, 2 * not_negative("radius", radius)? + 1);
+    weights.require(&[side, side])?;
+    source.require(&size)?;
+    target.require(&size)
+}
+
+#[derive(Clone, Copy)]
+struct Image<'a> {
+    edge: Edge,
+    source: &'a [f32],
+    width: usize,
+    height: usize,
+}
+
+impl Image<'_> {
+    /// Copies the window with this corner, which may lie partly or wholly outside the image.
+    #[inline(never)]
+    fn gather(self, left: isize, top: isize, stride: usize, window: &mut [f32]) {
+        let first = (-left).clamp(0, stride as isize) as usize;
+        let last = (self.width as isize - left).clamp(first as isize, stride as isize) as usize;
+        for (y, line) in (top..).zip(window.chunks_exact_mut(stride)) {
+            let Some(y) = self.edge.resolve(y, self.height) else {
+                line.fill(0.0);
+                continue;
+            };
+            let row = &self.source[y * self.width..][..self.width];
+            line[first..last].copy_from_slice(&row[left.max(0) as usize..][..last - first]);
+            for column in (0..first).chain(last..stride) {
+                line[column] = self.edge.resolve(left + column as isize, self.width).map_or(0.0, |x| row[x]);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Filter<'a> {
+    radius: usize,
+    /// Exactly `(2 * radius + 1)^2`.
+    weights: &'a [f32],
+    image: Image<'a>,
+}
+
+/// The most floats in a tile: eight registers of sixteen.
+const TILE: usize = 128;
+
+impl Filter<'_> {
+    /// # Safety
+    /// The CPU must have `V`.
+    #[inline(always)]
+    unsafe fn part<V: Vector>(self, part: Part, target: &mut [f32]) {
+        let (columns, mut y, mut window) = (part.x(), part.y().start, Vec::new());
+        let mut bands = target.chunks_exact_mut(4 * columns.len());
+        for band in &mut bands {
+            // SAFETY: the caller's promise.
+            unsafe { self.band::<V, 4, 2>(columns.clone(), y, band, &mut window) };
+            y += 4;
+        }
+        for row in bands.into_remainder().chunks_exact_mut(columns.len()) {
+            // SAFETY: the caller's promise.
+            unsafe { self.band::<V, 1, 4>(columns.clone(), y, row, &mut window) };
+            y += 1;
+        }
+    }
+
+    /// Computes these columns of the `ROWS` rows from `y` on, in tiles that are `VECTORS` wide.
+    ///
+    /// # Safety
+    /// The CPU must have `V`.
+    #[inline(always)]
+    unsafe fn band<V: Vector, const ROWS: usize, const VECTORS: usize>(
+        self,
+        columns: Range<usize>,
+        y: usize,
+        band: &mut [f32],
+        window: &mut Vec<f32>,
+    ) {
+        let Self { radius, image: Image { source, width, height, .. }, .. } = self;
+        let (tile_width, band_width) = (VECTORS * V::LANES, columns.len());
+        let rows_inside = y >= radius && y + ROWS + radius <= height;
+        let mut spare = [0.0; TILE];
+        for offset in (0..band_width).step_by(tile_width) {
+            let x = columns.start + offset;
+            let (input, stride) = if rows_inside && x >= radius && x + tile_width + radius <= width {
+                (&source[(y - radius) * width + x - radius..], width)
+            } else {
+                let stride = tile_width + 2 * radius;
+                window.resize(stride * (ROWS + 2 * radius), 0.0);
+                self.image.gather(x as isize - radius as isize, y as isize - radius as isize, stride, window);
+                (&window[..], stride)
+            };
+            let whole = offset + tile_width <= band_width;
+            let (output, output_stride) =
+                if whole { (&mut band[offset..], band_width) } else { (&mut spare[..], tile_width) };
+            // SAFETY: the caller's promise.
+            unsafe { self.tile::<V, ROWS, VECTORS>(input, stride, output, output_stride) };
+            if !whole {
+                keep_columns(&spare, tile_width, band, band_width, offset);
+            }
+        }
+    }
+
+    /// `input` starts at the corner of the tile's window.
+    ///
+    /// # Safety
+    /// The CPU must have `V`.
+    #[inline(always)]
+    unsafe fn tile<V: Vector, const ROWS: usize, const VECTORS: usize>(
+        self,
+        input: &[f32],
+        stride: usize,
+        output: &mut [f32],
+        output_stride: usize,
+    ) {
+        let (side, tile_width) = (2 * self.radius + 1, VECTORS * V::LANES);
+        assert!(input.len() >= (ROWS + side - 2) * stride + tile_width + side - 1);
+        assert!(output.len() >= (ROWS - 1) * output_stride + tile_width);
+        // SAFETY: those are the ends of the last load and the last store, and there are `side * side` weights.
+        unsafe {
+            let mut sums = [[V::splat(0.0); VECTORS]; ROWS];
+            for column in 0..side {
+                for line in 0..ROWS + side - 1 {
+                    let from = input.as_ptr().add(line * stride + column);
+                    let mut values = [V::splat(0.0); VECTORS];
+                    for (vector, value) in values.iter_mut().enumerate() {
+                        *value = V::load(from.add(vector * V::LANES));
+                    }
+                    for (row, sums) in sums.iter_mut().enumerate() {
+                        let weight_row = line.wrapping_sub(row);
+                        if weight_row < side {
+                            let weight = V::splat(*self.weights.get_unchecked(weight_row * side + column));
+                            for (sum, &value) in sums.iter_mut().zip(&values) {
+                                *sum = sum.add_product(weight, value);
+                            }
+                        }
+                    }
+                }
+            }
+            for (row, sums) in sums.iter().enumerate() {
+                for (vector, sum) in sums.iter().enumerate() {
+                    sum.store(output.as_mut_ptr().add(row * output_stride + vector * V::LANES));
+                }
+            }
+        }
+    }
+}
+
+/// Copies as much of a tile as fits into the columns of `band` from `offset` on.
+#[inline(never)]
+fn keep_columns(tile: &[f32], tile_width: usize, band: &mut [f32], band_width: usize, offset: usize) {
+    for (row, computed) in band.chunks_exact_mut(band_width).zip(tile.chunks_exact(tile_width)) {
+        row[offset..].copy_from_slice(&computed[..band_width - offset]);
+    }
+}

@@ -1,0 +1,157 @@
+//! Decides how many threads a launch is worth, and hands its pieces out.
+//!
+//! The size of a range says little of its cost, so each kernel remembers its pace. A launch that is expected to be
+//! brief stays on the calling thread, but times its first piece, and shares the rest out if the guess was wrong.
+
+use std::ops::Range as Span;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::time::Instant;
+
+use gangway_kernel::abi;
+
+use super::call::{Worker, invoke};
+use super::declared::Declared;
+use super::{parts, team};
+use crate::backend::Argument;
+use crate::error::error;
+use crate::{Range, Result};
+
+/// Below this, a helper would arrive too late to pay for its wake-up.
+const WORTH_SHARING_NANOS: f32 = 30_000.0;
+/// The shortest piece that is worth claiming.
+const PIECE_NANOS: f32 = 10_000.0;
+const MAX_PIECES_PER_THREAD: u64 = 32;
+
+/// The nanoseconds that one index has lately taken one thread, as the bits of an `f32`; zero until a launch has run.
+#[derive(Default)]
+pub(super) struct Pace(AtomicU32);
+
+impl Pace {
+    fn get(&self) -> Option<f32> {
+        Some(f32::from_bits(self.0.load(Ordering::Relaxed))).filter(|&pace| pace > 0.0)
+    }
+
+    /// It rises at once and falls in steps, since a heavy launch on one thread loses more than a light one on many.
+    fn record(&self, nanos: f32, indices: u64) {
+        let (old, sample) = (self.get().unwrap_or(0.0), nanos.max(1.0) / indices as f32);
+        // Leaving it alone when it is about right keeps its cache line shared between launching threads.
+        if !(old * 0.75..=old * 1.25).contains(&sample) {
+            self.0.store(sample.max(old / 4.0).to_bits(), Ordering::Relaxed);
+        }
+    }
+}
+
+/// One launch. Its work is counted in units: work-groups if they matter to the body, else indices.
+pub(super) struct Launch<'a> {
+    pub declared: &'a Declared,
+    pub function: abi::Function,
+    pub features: u64,
+    pub range: &'a Range,
+    pub arguments: &'a [Argument],
+}
+
+impl Launch<'_> {
+    pub(super) fn run(&self, pace: &Pace) -> Result<()> {
+        let (count, threads) = (self.range.count(), team::threads() as u64);
+        let units = self.group().map_or(count, |group| count / group.iter().product::<u64>());
+        if units <= 1 || threads == 1 {
+            return self.alone(0..units);
+        }
+        let expected = pace.get().map_or(f32::INFINITY, |pace| pace * count as f32);
+        let nanos = if expected < WORTH_SHARING_NANOS {
+            self.brief(units, threads)?
+        } else {
+            self.shared(0..units, expected, threads)?
+        };
+        pace.record(nanos, count);
+        Ok(())
+    }
+
+    fn group(&self) -> Option<[u64; 3]> {
+        self.range.group_size().filter(|_| self.declared.has_private)
+    }
+
+    fn round(&self, units: u64) -> u64 {
+        if self.group().is_some() { units.max(1) } else { parts::round_piece(self.range, units) }
+    }
+
+    fn alone(&self, units: Span<u64>) -> Result<()> {
+        let mut worker = Worker::new(self.declared, self.arguments)?;
+        self.piece(&mut worker, units)?;
+        worker.contribute();
+        Ok(())
+    }
+
+    /// Returns the nanoseconds that one thread would take for all the units, as does `shared`.
+    fn brief(&self, units: u64, threads: u64) -> Result<f32> {
+        let first = if self.declared.coarse { units } else { self.round(units / 16).min(units) };
+        let (mut worker, start) = (Worker::new(self.declared, self.arguments)?, Instant::now());
+        self.piece(&mut worker, 0..first)?;
+        let first_nanos = nanos_since(start);
+        let rest_nanos = first_nanos * (units - first) as f32 / first as f32;
+        if rest_nanos > 2.0 * WORTH_SHARING_NANOS {
+            worker.contribute();
+            return Ok(first_nanos + self.shared(first..units, rest_nanos, threads)?);
+        }
+        self.piece(&mut worker, first..units)?;
+        worker.contribute();
+        Ok(nanos_since(start))
+    }
+
+    fn shared(&self, units: Span<u64>, expected_nanos: f32, threads: u64) -> Result<f32> {
+        let count = units.end - units.start;
+        let most = if self.declared.coarse { threads } else { threads * MAX_PIECES_PER_THREAD };
+        let length = self.round(count.div_ceil(((expected_nanos / PIECE_NANOS) as u64).clamp(2, most)));
+        let pieces = count.div_ceil(length);
+        let (next, busy_nanos, failure) = (AtomicU64::new(0), AtomicU64::new(0), OnceLock::new());
+        let turn = std::sync::Mutex::new(());
+        let work = || -> Result<()> {
+            let (mut worker, start) = (Worker::new(self.declared, self.arguments)?, Instant::now());
+            while let piece = next.fetch_add(1, Ordering::Relaxed)
+                && piece < pieces
+            {
+                let first = units.start + piece * length;
+                self.piece(&mut worker, first..first.saturating_add(length).min(units.end))?;
+            }
+            busy_nanos.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+            let _turn = crate::sync::lock(&turn);
+            worker.contribute();
+            Ok(())
+        };
+        team::share(pieces as usize, &|| {
+            if let Err(error) = work() {
+                next.store(pieces, Ordering::Relaxed);
+                failure.get_or_init(|| error);
+            }
+        });
+        failure.into_inner().map_or(Ok(busy_nanos.into_inner() as f32), Err)
+    }
+
+    fn piece(&self, worker: &mut Worker<'_>, units: Span<u64>) -> Result<()> {
+        let size = self.range.size();
+        let Some(group) = self.group() else {
+            return parts::of_indices(size, units).try_for_each(|bounds| {
+                worker.start_group();
+                self.part(worker, bounds)
+            });
+        };
+        for number in units {
+            worker.start_group();
+            parts::of_group(size, group, number).try_for_each(|bounds| self.part(worker, bounds))?;
+        }
+        Ok(())
+    }
+
+    fn part(&self, worker: &Worker<'_>, bounds: parts::Bounds) -> Result<()> {
+        // SAFETY: the runtime has checked the arguments against this kernel's parameters and keeps their memory for
+        // it, each index is in one part only, and the CPU has the features.
+        unsafe { invoke(self.function, self.range, bounds, self.features, worker.arguments()) }
+            .map_err(|reason| error!(Kernel, "the kernel {} failed: {reason}", self.declared.name))
+    }
+}
+
+fn nanos_since(start: Instant) -> f32 {
+    let elapsed = start.elapsed();
+    elapsed.as_secs() as f32 * 1e9 + elapsed.subsec_nanos() as f32
+}

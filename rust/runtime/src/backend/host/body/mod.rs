@@ -1,0 +1,148 @@
+//! Rust bodies: loading them through the plug-in ABI, and running them on the CPU's threads.
+
+mod call;
+mod declared;
+mod launch;
+mod level;
+mod library;
+mod parts;
+mod team;
+
+use std::any::Any;
+use std::path::Path;
+use std::sync::Arc;
+
+use gangway_kernel::abi;
+
+use self::call::{Arguments, invoke};
+use self::declared::{Declared, Variant};
+use self::launch::{Launch, Pace};
+pub(crate) use self::level::vector_level;
+use self::library::Plugin;
+pub(crate) use self::team::{for_each_part, threads};
+use crate::backend::{Argument, Constant, Parameter, Program};
+use crate::error::{bail, error};
+use crate::{Range, Result};
+
+/// Nothing but the size of an `int` limits a group on the host.
+const MAX_GROUP_SIZE: u64 = i32::MAX as u64;
+
+/// One kernel of a plug-in, or a built-in one.
+pub(crate) struct RustBody {
+    declared: Declared,
+    pace: Pace,
+}
+
+impl RustBody {
+    /// The kernel `name` of the plug-in at `path`, which then stays loaded.
+    pub(crate) fn load(path: &Path, name: &str) -> Result<Arc<Self>> {
+        Plugin::open(path)?.kernel(name)
+    }
+
+    pub(crate) fn builtin(name: &str) -> Result<Arc<Self>> {
+        Plugin::builtin()?.kernel(name)
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.declared.name
+    }
+
+    pub(crate) fn parameters(&self) -> &[Parameter] {
+        &self.declared.parameters
+    }
+
+    /// The author's check of values and lengths. It reads no array.
+    pub(crate) fn check(&self, range: &Range, arguments: &[Argument]) -> Result<()> {
+        let Some(check) = self.declared.check else { return Ok(()) };
+        let arguments = Arguments::without_data(&self.declared, arguments);
+        // SAFETY: a check gets the kernel's arguments without their data.
+        unsafe { invoke(check, range, ([0; 3], range.size()), 0, &arguments) }
+            .map_err(|reason| error!(Argument, "the kernel {} refuses this launch: {reason}", self.name()))
+    }
+
+    /// The general body.
+    pub(crate) fn program(self: &Arc<Self>) -> Arc<dyn Program> {
+        Arc::new(RustProgram { body: self.clone(), variants: Vec::new() })
+    }
+
+    fn check_shares(&self, range: &Range, arguments: &[Argument]) -> Result<()> {
+        for (position, slot) in self.declared.slots.iter().enumerate().filter(|(_, slot)| slot.kind == abi::SHARE) {
+            let (kernel, name) = (self.name(), &self.parameters()[position].name);
+            let mut per_index = u128::from(slot.per_index);
+            if let Some(other) = slot.per_index_parameter {
+                let count = self.declared.slots[other].integer(&arguments[other]);
+                let Ok(count) = u128::try_from(count) else {
+                    let other = &self.parameters()[other].name;
+                    bail!(Argument, "`{other}` of the kernel {kernel} counts elements of `{name}`, but is {count}");
+                };
+                per_index *= count;
+            }
+            let length = slot.length(&arguments[position]);
+            if per_index.saturating_mul(range.count().into()) > length.into() {
+                bail!(
+                    Argument,
+                    "`{name}` of the kernel {kernel} has {length} elements, but needs {per_index} for each of the {} \
+                     indices of the range {range}; pass a longer array, or launch over less",
+                    range.count()
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+struct RustProgram {
+    body: Arc<RustBody>,
+    /// Those that agree with the constants that this program was asked for; none for the general body.
+    variants: Vec<Variant>,
+}
+
+impl RustProgram {
+    fn function(&self, arguments: &[Argument]) -> abi::Function {
+        let holds = |constant: &Constant| call::bits(&arguments[constant.index]) == constant.bits;
+        let variant = self.variants.iter().find(|variant| variant.constants.iter().all(holds));
+        variant.map_or(self.body.declared.run, |variant| variant.run)
+    }
+}
+
+impl Program for RustProgram {
+    fn parameters(&self) -> &[Parameter] {
+        self.body.parameters()
+    }
+
+    fn max_group_size(&self) -> u64 {
+        MAX_GROUP_SIZE
+    }
+
+    fn own_local_bytes(&self) -> u64 {
+        0
+    }
+
+    fn ready(&self, range: &Range, arguments: &[Argument]) -> Result<()> {
+        self.body.check_shares(range, arguments)
+    }
+
+    fn variant(&self, constants: &[Constant]) -> Result<Option<Arc<dyn Program>>> {
+        let agrees = |variant: &&Variant| constants.iter().all(|constant| variant.constants.contains(constant));
+        let variants: Vec<_> = self.body.declared.variants.iter().filter(agrees).cloned().collect();
+        Ok((!variants.is_empty()).then(|| Arc::new(Self { body: self.body.clone(), variants }) as _))
+    }
+
+    fn compiled_ahead(&self) -> bool {
+        true
+    }
+}
+
+/// Runs a launch to its end, on this thread and on any others that are worth waking.
+pub(crate) fn run(program: &dyn Program, range: &Range, arguments: &[Argument]) -> Result<()> {
+    run_at(level::level(), program, range, arguments)
+}
+
+/// The CPU must have `level`.
+fn run_at(level: gangway_kernel::Level, program: &dyn Program, range: &Range, arguments: &[Argument]) -> Result<()> {
+    let Some(program) = (program as &dyn Any).downcast_ref::<RustProgram>() else {
+        bail!(Internal, "the host was given another device's program");
+    };
+    let RustBody { declared, pace } = &*program.body;
+    Launch { declared, function: program.function(arguments), features: level.features(), range, arguments }.run(pace)
+}
