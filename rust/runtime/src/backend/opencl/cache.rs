@@ -1,0 +1,158 @@
+//! Built programs on disk. Whatever goes wrong here costs a rebuild and no more.
+//!
+//! A file is named after the hash of its key, and holds a checksum, the whole key and the value. It is written under
+//! another name and then renamed, so that other processes see all of it or nothing.
+
+use std::fs::{self, DirBuilder, File};
+use std::hash::{DefaultHasher, Hasher};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
+use std::{env, process};
+
+use crate::sync::lock;
+
+const MAX_FOLDER_BYTES: u64 = 256 << 20;
+const MAX_FILE_BYTES: u64 = MAX_FOLDER_BYTES / 4;
+/// Only files with this extension are ever deleted, since the folder may be the user's own.
+const EXTENSION: &str = "gangway-cl";
+
+/// Where built OpenCL programs are kept between runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cache {
+    /// In `gangway/opencl` in the user's cache folder.
+    Default,
+    /// Nowhere.
+    Off,
+    /// In this folder, which is made if need be.
+    At(PathBuf),
+}
+
+static SETTING: Mutex<Cache> = Mutex::new(Cache::Default);
+
+/// Chooses the disk cache for later builds.
+pub fn set_cache_folder(cache: Cache) {
+    *lock(&SETTING) = cache;
+}
+
+fn user_cache_folder() -> Option<PathBuf> {
+    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    if cfg!(windows) {
+        variable("LOCALAPPDATA")
+    } else if cfg!(target_os = "macos") {
+        Some(variable("HOME")?.join("Library/Caches"))
+    } else {
+        variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")))
+    }
+}
+
+fn hash(bytes: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+pub(super) struct Folder {
+    path: PathBuf,
+    max_bytes: u64,
+}
+
+impl Folder {
+    /// The chosen folder, unless the cache is off.
+    pub fn current() -> Option<Self> {
+        let path = match &*lock(&SETTING) {
+            Cache::Default => user_cache_folder()?.join("gangway").join("opencl"),
+            Cache::Off => return None,
+            Cache::At(path) => path.clone(),
+        };
+        Some(Self { path, max_bytes: MAX_FOLDER_BYTES })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn file_of(&self, key: &str) -> PathBuf {
+        self.path.join(format!("{:016x}.{EXTENSION}", hash(key.as_bytes())))
+    }
+
+    pub fn load(&self, key: &str) -> Option<Vec<u8>> {
+        let path = self.file_of(key);
+        // Opening a pipe would wait for ever.
+        fs::metadata(&path).ok().filter(|found| found.is_file() && found.len() <= MAX_FILE_BYTES)?;
+        let (mut file, mut bytes) = (File::open(path).ok()?, Vec::new());
+        if !is_trusted(&file.metadata().ok()?) {
+            return None;
+        }
+        file.read_to_end(&mut bytes).ok()?;
+        let (checksum, rest) = bytes.split_first_chunk()?;
+        let value = rest.strip_prefix(key.as_bytes())?.strip_prefix(b"\0")?;
+        // The time of the last use decides what `trim` deletes.
+        let _ = file.set_modified(SystemTime::now());
+        (u64::from_le_bytes(*checksum) == hash(rest)).then(|| value.to_vec())
+    }
+
+    /// Makes the folder, for this user alone.
+    pub fn create(&self) -> io::Result<()> {
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&self.path)
+    }
+
+    pub fn store(&self, key: &str, value: &[u8]) -> io::Result<()> {
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
+        let content = [key.as_bytes(), b"\0", value].concat();
+        if content.len() as u64 + 8 > MAX_FILE_BYTES {
+            return Ok(());
+        }
+        // Processes in different containers may have the same id.
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
+        let draft = self.path.join(format!("draft-{}-{now}-{serial}.{EXTENSION}", process::id()));
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let mut file = options.write(true).create_new(true).open(&draft)?;
+        let written = file.write_all(&hash(&content).to_le_bytes()).and_then(|()| file.write_all(&content));
+        drop(file);
+        written.and_then(|()| fs::rename(&draft, self.file_of(key))).inspect_err(|_| _ = fs::remove_file(&draft))?;
+        self.trim()
+    }
+
+    /// Deletes the files that were used longest ago, until the rest fit.
+    fn trim(&self) -> io::Result<()> {
+        let mut files: Vec<_> = fs::read_dir(&self.path)?
+            .filter_map(|entry| {
+                let path = entry.ok()?.path();
+                let found = path.extension().filter(|found| *found == EXTENSION).and_then(|_| path.metadata().ok())?;
+                Some((found.modified().ok()?, found.len(), path))
+            })
+            .collect();
+        files.sort_unstable();
+        let mut total = 0;
+        for (_, bytes, path) in files.iter().rev() {
+            total += bytes;
+            if total > self.max_bytes {
+                let _ = fs::remove_file(path);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A program is code that runs in this process, so no other user may have written it.
+#[cfg(unix)]
+fn is_trusted(file: &fs::Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    // SAFETY: `geteuid` has no precondition.
+    let user = unsafe { libc::geteuid() };
+    [user, 0].contains(&file.uid()) && file.mode() & 0o022 == 0
+}
+
+#[cfg(not(unix))]
+fn is_trusted(_: &fs::Metadata) -> bool {
+    true
+}

@@ -1,0 +1,156 @@
+//! Finds the devices of every driver that works.
+
+use std::sync::Arc;
+
+use opencl_sys::*;
+
+use super::device::{Device, Limits};
+use super::process;
+use super::raw::{DeviceId, Driver, Failure, PlatformId, Status};
+use crate::Error;
+use crate::backend::{Backend, Description, DeviceClass};
+
+#[derive(Default)]
+pub(crate) struct Discovery {
+    /// Each with an identity that is the same in every discovery.
+    pub devices: Vec<(usize, Arc<dyn Backend>)>,
+    /// What is missing or broken, and the cure.
+    pub problems: Vec<String>,
+    /// Whether a driver failed, so that another discovery may find more.
+    pub retry: bool,
+}
+
+/// Opens the OpenCL library and its drivers. It makes no context.
+pub(crate) fn discover() -> Discovery {
+    let found = process::load_drivers(|| {
+        let mut found = Discovery::default();
+        found.add_drivers();
+        found
+    });
+    let found =
+        found.unwrap_or_else(|error| Discovery { devices: Vec::new(), problems: vec![error.to_string()], retry: true });
+    if !found.devices.is_empty() {
+        process::exit::arm();
+    }
+    found
+}
+
+impl Discovery {
+    fn add_drivers(&mut self) {
+        let driver = match Driver::open() {
+            Ok(driver) => driver,
+            Err(reason) => {
+                return self.problems.push(format!(
+                    "no OpenCL library could be loaded ({reason}); install an ICD loader, such as the package \
+                     ocl-icd-libopencl1, and a driver for the device"
+                ));
+            }
+        };
+        match driver.platforms() {
+            Err(failure) => self.skip("every OpenCL driver", failure),
+            Ok(platforms) if platforms.is_empty() => self.problems.push(
+                "the OpenCL library is there, but no OpenCL driver is installed; install the one from the device's \
+                 vendor, or PoCL for the CPU (the package pocl-opencl-icd)"
+                    .into(),
+            ),
+            Ok(platforms) => platforms.into_iter().for_each(|platform| self.add_platform(platform)),
+        }
+    }
+
+    fn add_platform(&mut self, mut platform: PlatformId) {
+        let name = match platform.text(CL_PLATFORM_NAME) {
+            Ok(name) => name,
+            Err(failure) => return self.skip("an OpenCL platform", failure),
+        };
+        if name.contains("Oclgrind") {
+            platform = platform.serialized();
+        }
+        let devices = match platform.devices() {
+            Ok(devices) => devices,
+            Err(failure) => return self.skip(&format!("the OpenCL platform \"{name}\""), failure),
+        };
+        if devices.is_empty() {
+            let cure = if name.contains("Portable Computing Language") {
+                "PoCL needs a cache folder that it can write, which POCL_CACHE_DIR names"
+            } else {
+                "check that its hardware is there and that this user may open it"
+            };
+            self.problems.push(format!("the OpenCL platform \"{name}\" has no device; {cure}"));
+        }
+        for id in devices {
+            if let Err(failure) = self.add_device(id, &name) {
+                self.skip(&format!("a device of the OpenCL platform \"{name}\""), failure);
+            }
+        }
+    }
+
+    fn add_device(&mut self, id: DeviceId, platform: &str) -> Status<()> {
+        let name = id.text(CL_DEVICE_NAME)?;
+        match shortcoming(id)? {
+            Some(reason) => self.problems.push(format!("the OpenCL device \"{name}\" is skipped: {reason}")),
+            None => self.devices.push((id.identity(), Arc::new(describe(id, name, platform)?))),
+        }
+        Ok(())
+    }
+
+    fn skip(&mut self, what: &str, failure: Failure) {
+        self.problems.push(format!("{what} is skipped ({}); repair or remove its driver", Error::from(failure)));
+        self.retry = true;
+    }
+}
+
+/// Why Gangway cannot use this device at all.
+fn shortcoming(id: DeviceId) -> Status<Option<String>> {
+    let holds = |name| id.value::<cl_bool>(name).map(|value| value != CL_FALSE);
+    let version = id.text(CL_DEVICE_VERSION)?;
+    Ok(if version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1") {
+        Some(format!("it has {version}, and Gangway needs 1.2; update its driver"))
+    } else if !holds(CL_DEVICE_AVAILABLE)? {
+        Some("its driver says that it is not available".into())
+    } else if !holds(CL_DEVICE_COMPILER_AVAILABLE)? {
+        Some("its driver has no OpenCL C compiler".into())
+    } else if holds(CL_DEVICE_ENDIAN_LITTLE)? != cfg!(target_endian = "little") {
+        Some("its byte order differs from the host's".into())
+    } else {
+        None
+    })
+}
+
+fn describe(id: DeviceId, name: String, platform: &str) -> Status<Device> {
+    let kinds: cl_device_type = id.value(CL_DEVICE_TYPE)?;
+    let class = if kinds & CL_DEVICE_TYPE_GPU != 0 {
+        // OpenCL 2.0 deprecated this query, so a driver may not know it.
+        match id.value::<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY) {
+            Ok(CL_FALSE) | Err(Failure { code: CL_INVALID_VALUE, .. }) => DeviceClass::DiscreteGpu,
+            unified => unified.map(|_| DeviceClass::IntegratedGpu)?,
+        }
+    } else if kinds & (CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CPU) == CL_DEVICE_TYPE_CPU {
+        DeviceClass::OpenClCpu
+    } else {
+        DeviceClass::Accelerator
+    };
+    let extensions: Vec<String> = id.text(CL_DEVICE_EXTENSIONS)?.split_whitespace().map(str::to_owned).collect();
+    let extents: Vec<usize> = id.values(CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
+    let description = Description {
+        name,
+        vendor: id.text(CL_DEVICE_VENDOR)?,
+        driver: format!("{platform} {}", id.text(CL_DRIVER_VERSION)?),
+        class,
+        compute_units: id.value::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS)?.max(1),
+        clock_mhz: id.value(CL_DEVICE_MAX_CLOCK_FREQUENCY)?,
+        memory_bytes: id.value(CL_DEVICE_GLOBAL_MEM_SIZE)?,
+        max_allocation_bytes: id.value::<u64>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?.min(isize::MAX as u64),
+        local_memory_bytes: id.value(CL_DEVICE_LOCAL_MEM_SIZE)?,
+        max_group_extent: std::array::from_fn(|axis| extents.get(axis).map_or(1, |&extent| extent.max(1) as u64)),
+        // A device of version 1.2 or later that has doubles must list the extension.
+        doubles: extensions.iter().any(|extension| extension == "cl_khr_fp64"),
+        extensions,
+    };
+    let address_bits = id.value::<u32>(CL_DEVICE_ADDRESS_BITS)?.clamp(32, usize::BITS);
+    let limits = Limits {
+        group_size: id.value::<usize>(CL_DEVICE_MAX_WORK_GROUP_SIZE)?.max(1),
+        constant_bytes: id.value(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
+        index: u64::MAX >> (64 - address_bits),
+    };
+    Ok(Device::new(id, description, limits, id.text(CL_DEVICE_VERSION)?))
+}

@@ -1,0 +1,92 @@
+//! Cuts a range that has no group into launches whose groups are full.
+//!
+//! A group's size must divide its launch, and a CPU driver compiles a kernel anew for each size of group. So sizes
+//! come from a short ladder of powers of two, and one axis is cut into a piece for each rung that is worth a launch:
+//! 1,009 is 3 groups of 256, 15 of 16, and 1 of 1. No index lies outside the range, so the body needs no guard.
+//!
+//! A piece's global offset is the number of indices *before* it, which is a multiple of its group size, plus the
+//! number *after* it, which is less than its group size. From that the prelude in `source::body` gets both the true
+//! index and the true size of the range, in any function and with no extra parameter.
+
+use super::raw::Grid;
+use crate::Range;
+
+const CPU_LADDER: &[usize] = &[256, 16, 1];
+const GPU_LADDER: &[usize] = &[256, 128, 64, 32, 16, 8, 4, 2, 1];
+/// The first axis that is at least this long is the one to group.
+const LONG_AXIS: usize = 32;
+
+/// What the device and the kernel allow.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fit {
+    pub cpu: bool,
+    pub compute_units: usize,
+    pub max_group: usize,
+    pub max_extent: [u64; 3],
+    /// The kernel can see its groups, so they must all be alike and in one launch.
+    pub uniform: bool,
+    /// Each group first fills local memory.
+    pub costly_groups: bool,
+}
+
+/// The launches of one range: at least one.
+#[derive(Clone, Debug)]
+pub(super) struct Plan {
+    pub first: Grid,
+    pub rest: Vec<Grid>,
+}
+
+impl Plan {
+    pub fn single(dimensions: usize, global: [usize; 3], local: [usize; 3]) -> Self {
+        Self { first: Grid { dimensions, offset: [0; 3], global, local }, rest: Vec::new() }
+    }
+
+    pub fn grids(&self) -> impl Iterator<Item = &Grid> {
+        [&self.first].into_iter().chain(&self.rest)
+    }
+
+    /// The first launch has the largest groups.
+    pub fn choose(range: &Range, fit: &Fit) -> Self {
+        let size = range.size().map(|size| size as usize);
+        let longest = (0..3).rev().max_by_key(|&axis| size[axis]).unwrap_or(0);
+        let axis = (0..3).find(|&axis| size[axis] >= LONG_AXIS).unwrap_or(longest);
+        let count = range.count() as usize;
+        let rows = count / size[axis];
+        // Every core of a CPU should get a group. A GPU gains more from full groups.
+        let shared = if fit.cpu { count / fit.compute_units } else { count };
+        let most = fit.max_group.min(fit.max_extent[axis] as usize).min(shared);
+        let ladder = if fit.cpu { CPU_LADDER } else { GPU_LADDER };
+        let rung = |fits: &dyn Fn(usize) -> bool| ladder.iter().copied().find(|&n| n <= most && fits(n)).unwrap_or(1);
+        // How many groups cost as much as one more launch.
+        let launch_cost = if fit.cpu && !fit.costly_groups { 256 } else { 16 };
+
+        let piece = |before: usize| {
+            let left = size[axis] - before;
+            let (exact, largest) = (rung(&|n| left & (n - 1) == 0), rung(&|n| n <= left));
+            let cut = !fit.uniform && exact != largest && (left / exact - left / largest) * rows > launch_cost;
+            let (length, group) = if cut { (left - left % largest, largest) } else { (left, exact) };
+            let mut grid = Grid { dimensions: range.dimensions(), offset: [0; 3], global: size, local: [1; 3] };
+            (grid.offset[axis], grid.global[axis], grid.local[axis]) = (before + (left - length), length, group);
+            if !fit.cpu {
+                widen(&mut grid, axis, fit);
+            }
+            grid
+        };
+        let mut plan = Self { first: piece(0), rest: Vec::new() };
+        let mut done = plan.first.global[axis];
+        while done < size[axis] {
+            let next = piece(done);
+            done += next.global[axis];
+            plan.rest.push(next);
+        }
+        plan
+    }
+}
+
+/// Fills a small group up along the other axes, as far as their sizes divide.
+fn widen(grid: &mut Grid, grouped: usize, fit: &Fit) {
+    for axis in (0..3).filter(|&axis| axis != grouped) {
+        let room = (fit.max_group.min(GPU_LADDER[0]) / grid.group_size()).min(fit.max_extent[axis] as usize);
+        grid.local[axis] = 1 << room.max(1).ilog2().min(grid.global[axis].trailing_zeros());
+    }
+}

@@ -1,0 +1,256 @@
+//! A kernel's general body, or one of its variants, on one device.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::builtins::Builtin;
+use super::compiler::Purpose;
+use super::device::Shared;
+use super::entry::Entry;
+use super::geometry::{Fit, Plan};
+use super::raw::Event;
+use super::routine::Routine;
+use super::source::OpenClBody;
+use super::source::adapter::Role;
+use super::source::signature::Space;
+use super::stream::{Enqueued, Lane};
+use crate::backend::{Argument, Constant, Parameter, Program};
+use crate::error::bail;
+use crate::sync::lock;
+use crate::{ElementType, Range, Result};
+
+pub(super) struct KernelProgram {
+    routine: Arc<Routine>,
+    /// Empty for the general body.
+    constants: Vec<Constant>,
+    /// The entry that was built first, which most launches use, and find without a lock.
+    first: OnceLock<Entry>,
+    /// One for each further combination of clauses.
+    others: Mutex<Vec<Arc<Entry>>>,
+}
+
+impl KernelProgram {
+    pub fn general(device: &Arc<Shared>, body: &OpenClBody) -> Result<Self> {
+        let (routine, entry) = Routine::build(device, body)?;
+        Ok(Self { routine: Arc::new(routine), constants: Vec::new(), first: entry.into(), others: Mutex::default() })
+    }
+
+    fn fixed(&self, index: usize) -> Option<Role> {
+        self.constants.iter().find(|constant| constant.index == index).map(|constant| Role::Fixed(constant.bits))
+    }
+
+    /// The role of a parameter in an adapter. Every adapter takes offsets, so that sections cost one build at most.
+    fn role(&self, index: usize, argument: &Argument) -> Role {
+        // Local memory is filled in whole numbers of the parameter's own type, or else in bytes.
+        let unit = |bytes: u64| {
+            let element = self.routine.types[index].lane().map(|lane| lane.element);
+            element.filter(|element| bytes.is_multiple_of(element.bytes())).unwrap_or(ElementType::Byte)
+        };
+        match argument {
+            Argument::Scalar { .. } => self.fixed(index).unwrap_or(Role::Direct),
+            Argument::Block(_) | Argument::Scratch { zeroed: false, .. } => Role::Direct,
+            Argument::Scratch { bytes, .. } => Role::Zeroed(unit(*bytes)),
+            Argument::FirstPrivate(view) | Argument::Cache(view) if self.is_local(index) => {
+                Role::Staged(unit(view.bytes))
+            }
+            Argument::Global(_) | Argument::FirstPrivate(_) | Argument::Cache(_) => Role::Shifted,
+            Argument::Reduce { operator, element, .. } => Role::Reduced(*operator, *element),
+        }
+    }
+
+    fn is_local(&self, index: usize) -> bool {
+        self.routine.declarations[index].space == Space::Local
+    }
+
+    fn suits(&self, entry: &Entry, arguments: &[Argument]) -> bool {
+        entry.roles.iter().zip(arguments).enumerate().all(|(index, (&role, argument))| match argument {
+            Argument::Scalar { .. } | Argument::Block(_) => true,
+            Argument::Global(view) => role == Role::Shifted || view.offset == 0,
+            _ => role == self.role(index, argument),
+        })
+    }
+
+    fn adapt(&self, roles: Vec<Role>) -> Result<Entry> {
+        self.routine.adapt(roles, if self.constants.is_empty() { Purpose::Adapter } else { Purpose::Variant })
+    }
+
+    /// Calls `then` with the entry for these arguments, which is built if it is new.
+    fn with_entry<R>(&self, arguments: &[Argument], then: impl FnOnce(&Entry) -> Result<R>) -> Result<R> {
+        if let Some(entry) = self.first.get().filter(|entry| self.suits(entry, arguments)) {
+            return then(entry);
+        }
+        let find = |entries: &[Arc<Entry>]| entries.iter().find(|entry| self.suits(entry, arguments)).cloned();
+        let found = find(&lock(&self.others));
+        if let Some(entry) = found {
+            return then(&entry);
+        }
+        // No lock is held during the build; threads that race here share it in `compiler`.
+        let role = |index| arguments.get(index).map_or(Role::Direct, |argument| self.role(index, argument));
+        let entry = self.adapt((0..self.routine.declarations.len()).map(role).collect())?;
+        if let Err(entry) = self.first.set(entry) {
+            let mut others = lock(&self.others);
+            if find(&others).is_none() {
+                others.push(Arc::new(entry));
+            }
+        }
+        self.with_entry(arguments, then)
+    }
+
+    /// The local memory of the arguments: that of each group, and that of each work-item.
+    fn local_bytes(&self, arguments: &[Argument]) -> (u64, u64) {
+        let (mut each_group, mut each_item) = (0u64, 0);
+        for (index, argument) in arguments.iter().enumerate() {
+            match argument {
+                Argument::Scratch { bytes, .. } => each_group = each_group.saturating_add(*bytes),
+                Argument::FirstPrivate(view) | Argument::Cache(view) if self.is_local(index) => {
+                    each_group = each_group.saturating_add(view.bytes);
+                }
+                Argument::Reduce { element, .. } => each_item += element.bytes(),
+                _ => {}
+            }
+        }
+        (each_group, each_item)
+    }
+
+    /// The group that the caller or the source insists on.
+    fn fixed_group(&self, range: &Range) -> Result<Option<[usize; 3]>> {
+        let given = range.group_size().map(|group| group.map(|size| size as usize));
+        let Some(required) = self.routine.required_group else { return Ok(given) };
+        let divides = range.size().iter().zip(required).all(|(size, group)| size.is_multiple_of(group as u64));
+        if !divides || given.is_some_and(|given| given != required) {
+            bail!(
+                Argument,
+                "the kernel {} requires groups of {required:?} (reqd_work_group_size), which does not suit the range \
+                 {range}; give that group, and sizes that it divides",
+                self.routine.body.name()
+            );
+        }
+        Ok(Some(required))
+    }
+
+    fn plan(&self, entry: &Entry, range: &Range, arguments: &[Argument]) -> Result<Plan> {
+        let Routine { device, body, tiling, may_see_groups, .. } = &*self.routine;
+        let (name, description) = (body.name(), &device.description);
+        if let Some(tiling) = tiling {
+            return Ok(tiling.plan(range));
+        }
+        let (each_group, each_item) = self.local_bytes(arguments);
+        let costly_groups = each_group > 0;
+        let each_group = each_group.saturating_add(entry.own_local_bytes);
+        let fixed = self.fixed_group(range)?;
+        let items = fixed.map_or(1, |group| group.iter().product());
+        let (needed, available) = (each_group.saturating_add(each_item * items as u64), description.local_memory_bytes);
+        if needed > available {
+            bail!(
+                Argument,
+                "the kernel {name} needs {needed} bytes of local memory for each group, and {} has {available}; use \
+                 less, or smaller groups",
+                description.name
+            );
+        }
+        if items > entry.max_group {
+            bail!(
+                Argument,
+                "a group of {items} work-items is too large for the kernel {name} on {}, which allows {} with these \
+                 arguments; use a smaller group",
+                description.name,
+                entry.max_group
+            );
+        }
+        if let Some(group) = fixed {
+            return Ok(Plan::single(range.dimensions(), range.size().map(|size| size as usize), group));
+        }
+        let accumulators = (available - each_group).checked_div(each_item).map_or(usize::MAX, |items| items as usize);
+        let fit = Fit {
+            cpu: device.is_cpu(),
+            compute_units: description.compute_units as usize,
+            max_group: entry.max_group.min(accumulators),
+            max_extent: description.max_group_extent,
+            uniform: *may_see_groups,
+            costly_groups,
+        };
+        Ok(Plan::choose(range, &fit))
+    }
+
+    /// Refuses what is wrong whichever entry runs, before that is built.
+    fn check(&self, range: &Range, arguments: &[Argument]) -> Result<()> {
+        let Routine { device, body, declarations, types, .. } = &*self.routine;
+        let (name, limits, device) = (body.name(), &device.limits, &device.description.name);
+        if range.size().iter().any(|&size| size > limits.index) || usize::try_from(range.count()).is_err() {
+            bail!(Argument, "the range {range} is past {}, the largest index on {device}; split it", limits.index);
+        }
+        for ((declared, of), argument) in declarations.iter().zip(types).zip(arguments) {
+            match argument {
+                Argument::Global(view) if declared.space == Space::Constant && view.bytes > limits.constant_bytes => {
+                    bail!(
+                        Argument,
+                        "the __constant parameter {} of {name} is given {} bytes, and {device} allows {}; make it \
+                         __global const",
+                        declared.name,
+                        view.bytes,
+                        limits.constant_bytes
+                    );
+                }
+                Argument::Reduce { element, .. }
+                    if of.bytes() != element.bytes() || of.lane().is_some_and(|lane| lane.element != *element) =>
+                {
+                    bail!(
+                        Argument,
+                        "the parameter {} of {name} points at {}, so it cannot be a reduction of one {element}; give \
+                         both the same scalar type",
+                        declared.name,
+                        declared.type_name
+                    );
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub fn launch(&self, lane: &Lane, range: &Range, arguments: &[Argument], after: &[&Event]) -> Result<Enqueued> {
+        let sizes = Builtin::hidden_arguments(range);
+        let hidden: &[Argument] = if self.routine.tiling.is_some() { &sizes } else { &[] };
+        self.with_entry(arguments, |entry| {
+            entry.launch(lane, &self.plan(entry, range, arguments)?, arguments, hidden, after)
+        })
+    }
+}
+
+impl Program for KernelProgram {
+    fn parameters(&self) -> &[Parameter] {
+        &self.routine.parameters
+    }
+
+    fn max_group_size(&self) -> u64 {
+        self.routine.max_group as u64
+    }
+
+    fn own_local_bytes(&self) -> u64 {
+        self.routine.own_local_bytes
+    }
+
+    fn ready(&self, range: &Range, arguments: &[Argument]) -> Result<()> {
+        self.check(range, arguments)?;
+        self.with_entry(arguments, |entry| self.plan(entry, range, arguments).map(drop))
+    }
+
+    fn variant(&self, constants: &[Constant]) -> Result<Option<Arc<dyn Program>>> {
+        let (first, others) = Default::default();
+        let variant = Self { routine: self.routine.clone(), constants: constants.to_vec(), first, others };
+        let declarations = &self.routine.declarations;
+        // The roles of `__local` parameters depend on the launch, so such a variant is built by `ready`.
+        if declarations.iter().all(|declared| declared.space != Space::Local) {
+            let usual = Builtin::usual_roles(declarations).into_iter().enumerate();
+            let entry = variant.adapt(usual.map(|(index, role)| variant.fixed(index).unwrap_or(role)).collect())?;
+            if self.routine.tiling.is_some_and(|tiling| tiling.group_size() > entry.max_group) {
+                return Ok(None);
+            }
+            let _ = variant.first.set(entry);
+        }
+        Ok(Some(Arc::new(variant)))
+    }
+
+    fn compiled_ahead(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,156 @@
+//! A kernel's OpenCL C body, before any device has seen it.
+
+use std::fmt::Write;
+use std::sync::{Arc, OnceLock};
+
+use super::super::builtins::Builtin;
+use super::Outline;
+use super::signature::Type;
+use super::tokens::is_word_character;
+use crate::Result;
+use crate::backend::{EnumType, Parameter};
+use crate::error::bail;
+
+const MAX_SOURCE_BYTES: usize = 8 << 20;
+const MAX_OPTION_BYTES: usize = 64 << 10;
+const MAX_NAME_BYTES: usize = 1024;
+
+/// Lets one range be several launches; `geometry` says what the global offset holds. An offset of 0 changes nothing.
+const PRELUDE: &str = "\
+size_t gangway_global_size(uint d) { return get_global_offset(d) + get_global_size(d); }
+size_t gangway_global_id(uint d) { return get_global_id(d) - (get_global_offset(d) & (get_local_size(d) - 1)); }
+#undef get_global_size
+#undef get_global_id
+#define get_global_size gangway_global_size
+#define get_global_id gangway_global_id
+";
+
+/// A source, the name of one kernel in it, and how to build it. Cheap to clone.
+#[derive(Clone)]
+pub(crate) struct OpenClBody {
+    source: Arc<str>,
+    name: Arc<str>,
+    options: Arc<str>,
+    enums: Arc<[Arc<EnumType>]>,
+    builtin: Option<Builtin>,
+    needs_doubles: Arc<OnceLock<bool>>,
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|first: char| !first.is_ascii_digit()) && name.chars().all(is_word_character)
+}
+
+fn check_text(what: &str, text: &str, length: usize, limit: usize) -> Result<()> {
+    if length > limit {
+        bail!(Argument, "{what} of {length} bytes is over the limit of {limit} bytes; shorten or split it");
+    }
+    if let Some(at) = text.find('\0') {
+        bail!(Argument, "{what} has a NUL character at byte {at}; remove it");
+    }
+    Ok(())
+}
+
+impl OpenClBody {
+    pub fn new(source: &str, name: &str) -> Result<Self> {
+        check_text("an OpenCL C source", source, source.len(), MAX_SOURCE_BYTES)?;
+        check_text("a kernel name", name, name.len(), MAX_NAME_BYTES)?;
+        if !is_identifier(name) {
+            bail!(Argument, "{name:?} is not an OpenCL C identifier; give the name of a __kernel function");
+        }
+        // A byte-order mark is legal only at the very start, where our prelude goes.
+        Ok(Self::unchecked(source.trim_start_matches('\u{feff}'), name, None))
+    }
+
+    /// The body of "saxpy", "sdot", "sgemm" or "convolve".
+    pub fn builtin(name: &str) -> Self {
+        let builtin = Builtin::named(name);
+        Self { enums: builtin.enums().into(), ..Self::unchecked(builtin.source(), name, Some(builtin)) }
+    }
+
+    fn unchecked(source: &str, name: &str, builtin: Option<Builtin>) -> Self {
+        let (options, enums, needs_doubles) = Default::default();
+        Self { source: source.into(), name: name.into(), options, enums, builtin, needs_doubles }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The same body, with `more` after its build options.
+    pub fn with_options(&self, more: &str) -> Result<Self> {
+        check_text("a list of build options", more, self.options.len() + more.len(), MAX_OPTION_BYTES)?;
+        let options = format!("{} {more}", self.options).replace(['\n', '\r', '\t'], " ");
+        Ok(Self { options: options.trim().into(), needs_doubles: Arc::default(), ..self.clone() })
+    }
+
+    /// The same body, whose source also sees each of these as a type, and its constants as `Type_NAME`.
+    pub fn with_enums(&self, more: &[Arc<EnumType>]) -> Result<Self> {
+        let mut enums = self.enums.to_vec();
+        for new in more {
+            let name = &new.name;
+            if let Some(bad) = new.constants.iter().flatten().chain([name]).find(|name| !is_identifier(name)) {
+                bail!(Argument, "{bad:?} in the enum {name} is not an OpenCL C identifier; rename it");
+            }
+            match enums.iter().find(|old| old.name == *name) {
+                None => enums.push(new.clone()),
+                Some(old) if old == new => {}
+                Some(_) => bail!(Argument, "the kernel {} would have two enums named {name}; rename one", self.name),
+            }
+        }
+        Ok(Self { enums: enums.into(), ..self.clone() })
+    }
+
+    /// The parameters, if the text alone makes them certain.
+    pub fn declared_parameters(&self) -> Option<Vec<Parameter>> {
+        let declarations = self.outline().declarations(&self.name)?;
+        let parameters =
+            declarations.iter().map(|declared| Some(declared.parameter(&Type::known(declared, &self.enums)?)));
+        Some(self.visible(parameters.collect::<Option<_>>()?))
+    }
+
+    /// The parameters as a caller sees them.
+    pub(in super::super) fn visible(&self, declared: Vec<Parameter>) -> Vec<Parameter> {
+        if self.builtin.is_some() { Builtin::visible(declared) } else { declared }
+    }
+
+    pub(in super::super) fn needs_doubles(&self) -> bool {
+        *self.needs_doubles.get_or_init(|| self.outline().needs_doubles())
+    }
+
+    pub(in super::super) fn outline(&self) -> Outline<'_> {
+        Outline::new(&self.source, &self.options)
+    }
+
+    pub(in super::super) fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub(in super::super) fn options(&self) -> &str {
+        &self.options
+    }
+
+    pub(in super::super) fn enums(&self) -> &[Arc<EnumType>] {
+        &self.enums
+    }
+
+    pub(in super::super) fn as_builtin(&self) -> Option<Builtin> {
+        self.builtin
+    }
+
+    /// The text for the compiler: our definitions, `before`, `source` from line 1, and `after`.
+    pub(in super::super) fn assemble(&self, before: &str, source: &str, after: &str) -> String {
+        let mut text = String::from(if self.builtin.is_some() { "" } else { PRELUDE });
+        for EnumType { name, constants, .. } in self.enums.iter().map(|of| &**of) {
+            let _ = writeln!(text, "typedef int {name};");
+            for (index, names) in constants.iter().enumerate() {
+                names.iter().for_each(|constant| _ = writeln!(text, "#define {name}_{constant} {index}"));
+            }
+        }
+        // The blank line ends a source whose last character is a backslash.
+        let _ = write!(text, "{before}\n#line 1 \"source.cl\"\n{source}\n\n");
+        if !after.is_empty() {
+            let _ = writeln!(text, "#line 1 \"gangway.cl\"\n{after}");
+        }
+        text
+    }
+}

@@ -1,0 +1,11 @@
+//! OpenCL C as text: what the user wrote, what can be read from it, and what is generated around it.
+
+pub(super) mod adapter;
+mod body;
+mod outline;
+mod reduction;
+pub(super) mod signature;
+mod tokens;
+
+pub(crate) use body::OpenClBody;
+pub(super) use outline::Outline;

@@ -1,0 +1,186 @@
+//! A stream is an in-order `cl_command_queue`.
+
+use std::any::Any;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread;
+use std::time::Duration;
+
+use opencl_sys::{CL_COMPLETE, CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START};
+
+use super::device::Shared;
+use super::memory::buffer_of;
+use super::process::exit;
+use super::program::KernelProgram;
+use super::raw::{self, Buffer, Failure, Queue, Status};
+use crate::Result;
+use crate::backend::{Command, Event, Stream};
+use crate::sync::lock;
+
+/// A larger buffer for the groups' partial results is not kept for the next reduction.
+const KEPT_PARTIAL_BYTES: usize = 4 << 20;
+
+pub(super) struct QueueStream(Arc<Lane>);
+
+/// What a stream shares with its events.
+pub(super) struct Lane {
+    pub queue: Arc<Queue>,
+    pub device: Arc<Shared>,
+    profiling: bool,
+    /// Locked while a reduction is enqueued, so that no other comes between its two stages.
+    pub partials: Mutex<Partials>,
+}
+
+/// Where the groups of a reduction leave their results. The queue's order lets one buffer serve every launch.
+#[derive(Default)]
+pub(super) struct Partials(Option<Arc<Buffer>>);
+
+impl Partials {
+    pub fn at_least(&mut self, device: &Shared, bytes: usize) -> Result<Arc<Buffer>> {
+        if let Some(buffer) = self.0.as_ref().filter(|buffer| buffer.bytes() >= bytes) {
+            return Ok(buffer.clone());
+        }
+        let keep = bytes <= KEPT_PARTIAL_BYTES;
+        let buffer = device.context()?.buffer(if keep { bytes.next_power_of_two() } else { bytes });
+        let buffer = Arc::new(buffer.map_err(|failure| device.blame(failure))?);
+        if keep {
+            self.0 = Some(buffer.clone());
+        }
+        Ok(buffer)
+    }
+}
+
+/// The driver's commands that stand for one of ours.
+pub(super) struct Enqueued {
+    earlier: Vec<raw::Event>,
+    last: raw::Event,
+    /// Why the remaining commands are missing. That is a late failure, since these may have written memory.
+    cut_short: Option<Failure>,
+}
+
+impl Enqueued {
+    pub fn new(first: raw::Event) -> Self {
+        Self { earlier: Vec::new(), last: first, cut_short: None }
+    }
+
+    /// Enqueues one more command, unless one is missing already.
+    pub fn then(&mut self, enqueue: impl FnOnce() -> Status<raw::Event>) {
+        if self.cut_short.is_none() {
+            match enqueue() {
+                Ok(event) => self.earlier.push(std::mem::replace(&mut self.last, event)),
+                Err(failure) => self.cut_short = Some(failure),
+            }
+        }
+    }
+}
+
+impl QueueStream {
+    pub fn new(device: &Arc<Shared>, profiling: bool) -> Result<Self> {
+        let queue = Arc::new(device.context()?.queue(profiling).map_err(|failure| device.blame(failure))?);
+        exit::watch(&queue);
+        Ok(Self(Arc::new(Lane { queue, device: device.clone(), profiling, partials: Mutex::default() })))
+    }
+}
+
+impl Drop for QueueStream {
+    fn drop(&mut self) {
+        // Events may keep the lane for long.
+        lock(&self.0.partials).0 = None;
+    }
+}
+
+impl Stream for QueueStream {
+    fn enqueue(&self, command: Command, after: &[Arc<dyn Event>]) -> Result<Arc<dyn Event>> {
+        let Lane { queue, device, .. } = &*self.0;
+        let mut wait_list = Vec::new();
+        // A failed event in a wait list would fail this command too, so only pending ones go there.
+        for event in after.iter().filter(|event| !event.is_complete()) {
+            let event: &dyn Any = &**event;
+            let event: &Completion = event.downcast_ref().expect("the event is of this device");
+            // Nothing else promises to start the other queue.
+            event.lane.queue.flush().map_err(|failure| device.blame(failure))?;
+            wait_list.push(&event.commands.last);
+        }
+        let single = |event: Status<raw::Event>| event.map(Enqueued::new).map_err(|failure| device.blame(failure));
+        let commands = match &command {
+            Command::Launch { program, range, arguments } => {
+                let program: &dyn Any = &**program;
+                let program: &KernelProgram = program.downcast_ref().expect("the program is of this device");
+                program.launch(&self.0, range, arguments, &wait_list)?
+            }
+            Command::Copy { source, target } => {
+                let [from, to] =
+                    [source, target].map(|view| (buffer_of(view).expect("a copy is not empty"), view.offset as usize));
+                single(queue.copy(from, to, source.bytes as usize, &wait_list))?
+            }
+            Command::Marker => single(queue.marker(&wait_list))?,
+        };
+        Ok(Arc::new(Completion { commands, status: OnceLock::new(), lane: self.0.clone() }))
+    }
+
+    fn flush(&self) -> Result<()> {
+        self.0.queue.flush().map_err(|failure| self.0.device.blame(failure))
+    }
+
+    fn native_handle(&self) -> u64 {
+        self.0.queue.native_handle()
+    }
+}
+
+struct Completion {
+    commands: Enqueued,
+    /// Of the last command, once it is complete.
+    status: OnceLock<Status<()>>,
+    lane: Arc<Lane>,
+}
+
+/// The result of a command at this stage, if it has one yet.
+fn result_at(stage: i32) -> Option<Status<()>> {
+    match stage {
+        CL_COMPLETE => Some(Ok(())),
+        code @ ..0 => Some(Err(Failure { call: "a command", code })),
+        _ => None,
+    }
+}
+
+impl Completion {
+    fn measure(&self) -> Status<Duration> {
+        let Enqueued { earlier, last, cut_short } = &self.commands;
+        for event in earlier {
+            result_at(event.stage()?).unwrap_or(Ok(()))?;
+        }
+        self.status.get().copied().unwrap_or(Ok(()))?;
+        cut_short.map_or(Ok(()), Err)?;
+        if !self.lane.profiling {
+            return Ok(Duration::ZERO);
+        }
+        let start = earlier.first().unwrap_or(last).time(CL_PROFILING_COMMAND_START)?;
+        Ok(Duration::from_nanos(last.time(CL_PROFILING_COMMAND_END)?.saturating_sub(start)))
+    }
+}
+
+impl Event for Completion {
+    fn is_complete(&self) -> bool {
+        // If the driver will not say, the command counts as pending, and `wait` gets to the bottom of it.
+        self.status.get().is_some()
+            || self.commands.last.stage().ok().and_then(result_at).map(|status| self.status.set(status)).is_some()
+    }
+
+    fn wait(&self) {
+        if self.status.get().is_some() {
+            return;
+        }
+        let event = &self.commands.last;
+        let status = event.wait();
+        // The wait itself may be what failed, and the command's memory must not be reused while it runs.
+        if status.is_err() && event.stage().ok().and_then(result_at).is_none() && self.lane.queue.finish().is_err() {
+            while self.lane.queue.flush().is_ok() && event.stage().is_ok_and(|stage| stage > CL_COMPLETE) {
+                thread::sleep(Duration::from_millis(1));
+            }
+        }
+        let _ = self.status.set(status);
+    }
+
+    fn outcome(&self) -> Result<Duration> {
+        self.measure().map_err(|failure| self.lane.device.blame(failure))
+    }
+}
