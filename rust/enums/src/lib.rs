@@ -17,7 +17,7 @@ pub use class::JavaClass;
 pub use gangway_enums_derive::JavaEnum;
 pub use info::{EnumInfo, JavaEnum, VariantInfo};
 #[cfg(feature = "_jni")]
-pub use java::{Binding, Bindings, Error, Jni};
+pub use java::{Binding, Bindings, Error, Jni, Returned};
 pub use names::{NameMatch, ParseError, match_name};
 pub use set::{EnumSet, Iter};
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use jni_sys::jobject;
+
 use super::fields::{FieldNames, Ordinals, SetBits};
 use super::jdk::Jdk;
 use super::raw::{Env, Local, Ref, Weak};
@@ -21,14 +23,25 @@ pub struct Binding<E> {
     variants: Box<[Option<E>]>,
     /// By Java ordinal.
     constants: Box<[Weak]>,
-    /// The Java ordinal for each Rust ordinal.
-    outbound: Box<[Option<usize>]>,
+    /// The Java ordinal for each Rust ordinal, or one that is out of range.
+    outbound: Box<[usize]>,
     /// Whether each constant has the ordinal of its variant, so that the bits of a set need no translation.
     pub(super) same_order: bool,
     pub(super) set_bits: Option<SetBits>,
     pub(super) class: Weak,
     pub(super) array_class: Weak,
     pub(super) table: Table,
+}
+
+/// A constant as the return type of a native method, from [`Binding::returned`]. The default is null.
+#[derive(Debug)]
+#[repr(transparent)]
+pub struct Returned(jobject);
+
+impl Default for Returned {
+    fn default() -> Self {
+        Self(std::ptr::null_mut())
+    }
 }
 
 /// What a binding does about constants and variants without a counterpart.
@@ -73,7 +86,7 @@ impl<E: JavaEnum> Binding<E> {
             ordinals,
             variants: table.variants().map(|ordinal| ordinal.and_then(E::from_ordinal)).collect(),
             constants: found.constants.into(),
-            outbound: table.constants().collect(),
+            outbound: table.constants().map(|ordinal| ordinal.unwrap_or(usize::MAX)).collect(),
             same_order: table.variants().eq((0..E::VARIANTS.len()).map(Some)),
             set_bits,
             class: env.weak(class)?,
@@ -107,6 +120,21 @@ impl<E: JavaEnum> Binding<E> {
     pub unsafe fn read_unchecked<'local, J: Jni<'local>>(&self, env: &J, object: &J::Object<'_>) -> Result<E> {
         // SAFETY: the caller's promise.
         unsafe { self.read_instance(env.raw(), J::borrow(object)) }
+    }
+
+    /// The variant for `constant.ordinal()`, where Java passes that in place of the constant. Makes no JNI call.
+    #[inline]
+    pub fn read_ordinal(&self, ordinal: i32) -> Result<E> {
+        self.variant(ordinal as usize)
+    }
+
+    /// The constant for `variant`, for a native method to return at once. Makes no JNI call.
+    ///
+    /// This is the binding's own weak reference, so Java receives null if the class has been unloaded. A class that the
+    /// method declares as its return type cannot have been.
+    #[inline]
+    pub fn returned(&'static self, variant: E) -> Result<Returned> {
+        Ok(Returned(self.weak_constant(variant)?.as_ptr()))
     }
 
     /// A new local reference to the constant for `variant`.
@@ -172,10 +200,7 @@ impl<E: JavaEnum> Binding<E> {
 
     #[inline]
     pub(super) fn weak_constant(&self, variant: E) -> Result<&Weak> {
-        match self.outbound[variant.ordinal()] {
-            Some(ordinal) => Ok(&self.constants[ordinal]),
-            None => Err(self.no_constant(variant)),
-        }
+        self.constants.get(self.outbound[variant.ordinal()]).ok_or_else(|| self.no_constant(variant))
     }
 
     #[inline]

@@ -2,7 +2,6 @@
 
 use jni_sys::jint;
 
-use super::fields::ones;
 use super::raw::{Env, Local, Ref, call};
 use super::{Binding, Error, Jni, Result};
 use crate::{EnumSet, JavaEnum};
@@ -87,12 +86,26 @@ impl<E: JavaEnum> Binding<E> {
     #[inline]
     unsafe fn read_bits(&self, env: Env, set: Ref) -> Result<EnumSet<E>> {
         // SAFETY: the caller's promise.
-        let read =
-            self.set_bits.as_ref().and_then(|bits| unsafe { bits.read(env, set, |words| self.translate(words)) });
-        read.unwrap_or_else(|| self.read_members(env, set))
+        unsafe {
+            match self.set_bits.as_ref().and_then(|bits| bits.read_word(env, set)) {
+                Some(word) => self.translate(&[word]),
+                None => self.read_words(env, set),
+            }
+        }
     }
 
-    #[inline]
+    /// # Safety
+    /// As for [`read_bits`](Self::read_bits).
+    #[cold]
+    unsafe fn read_words(&self, env: Env, set: Ref) -> Result<EnumSet<E>> {
+        // SAFETY: the caller's promise.
+        match self.set_bits.as_ref().and_then(|bits| unsafe { bits.read(env, set) }) {
+            Some(words) => self.translate(&words),
+            None => self.read_members(env, set),
+        }
+    }
+
+    #[inline(always)]
     fn translate(&self, words: &[u64]) -> Result<EnumSet<E>> {
         if self.same_order
             && let Some(set) = EnumSet::from_words(words)
@@ -100,13 +113,15 @@ impl<E: JavaEnum> Binding<E> {
             return Ok(set);
         }
         let mut set = EnumSet::new();
-        for ordinal in ones(words) {
-            set.insert(self.variant(ordinal)?);
+        for (index, mut word) in words.iter().copied().enumerate() {
+            while word != 0 {
+                set.insert(self.variant(index * 64 + word.trailing_zeros() as usize)?);
+                word &= word - 1;
+            }
         }
         Ok(set)
     }
 
-    #[inline(never)]
     fn read_members(&self, env: Env, set: Ref) -> Result<EnumSet<E>> {
         let mut variants = EnumSet::new();
         self.ordinals.jdk.for_each_member(env, set, |member| {

@@ -30,6 +30,7 @@ pub enum Error {
 
 impl Error {
     /// Throws the error in Java, unless an exception is already pending. The native method should then return.
+    #[cold]
     pub fn throw<'local>(&self, env: &impl Jni<'local>) {
         let class = match self {
             Self::Pending => return,
@@ -52,6 +53,7 @@ impl Error {
     }
 
     #[cold]
+    #[inline(never)]
     pub(crate) fn not_bound<E: JavaClass>() -> Self {
         Self::Unbound(format!("{} is not bound to {}; call bind_all! when the library loads", E::INFO.name, E::CLASS))
     }

@@ -1,8 +1,9 @@
 //! The fast paths: fields that are private to the JDK, used only once they have agreed with its public methods.
 
 use std::ffi::CStr;
+use std::ptr::NonNull;
 
-use jni_sys::{jfieldID, jint, jlong};
+use jni_sys::{_jfieldID, jint, jlong};
 
 use super::Result;
 use super::jdk::Jdk;
@@ -25,7 +26,7 @@ impl FieldNames {
 }
 
 #[derive(Clone, Copy)]
-struct Field(jfieldID);
+struct Field(NonNull<_jfieldID>);
 
 // SAFETY: the id of a field of a boot class is valid on every thread, for as long as the JVM runs.
 unsafe impl Send for Field {}
@@ -39,7 +40,7 @@ impl Field {
         // SAFETY: a live class and two C strings.
         let id = unsafe { call!(env, GetFieldID, class.as_ptr(), name.as_ptr(), signature.as_ptr()) };
         env.catch(c"java/lang/NoSuchFieldError")?;
-        Ok((!id.is_null()).then_some(Self(id)))
+        Ok(NonNull::new(id).map(Self))
     }
 }
 
@@ -77,7 +78,7 @@ impl Ordinals {
         // SAFETY: the field is an `int` of `Enum`.
         unsafe {
             match self.field {
-                Some(field) => Ok(call!(env, GetIntField, constant.as_ptr(), field.0) as usize),
+                Some(field) => Ok(call!(env, GetIntField, constant.as_ptr(), field.0.as_ptr()) as usize),
                 None => self.jdk.ordinal(env, constant),
             }
         }
@@ -122,7 +123,7 @@ impl SetBits {
             for members in samples {
                 let set = jdk.new_set(env, class.assume_live(), members.iter().map(|&i| Ok(&constants[i])))?;
                 let seen = match bits.accepts(env, set.get(), &class) {
-                    true => bits.read(env, set.get(), |words| ones(words).collect::<Vec<_>>()),
+                    true => bits.read(env, set.get()).map(|words| ones(&words).collect()),
                     false => None,
                 };
                 if seen != Some(members) {
@@ -142,24 +143,27 @@ impl SetBits {
         }
     }
 
-    /// Shows `consume` the set's bits, one for each ordinal. `None` if the array is not as expected.
+    /// The set's bits, one for each ordinal, if they are a single word.
     ///
     /// # Safety
     /// `set` is an `EnumSet` of the probed enum.
     #[inline]
-    pub unsafe fn read<T>(&self, env: Env, set: Ref, consume: impl FnOnce(&[u64]) -> T) -> Option<T> {
+    pub unsafe fn read_word(&self, env: Env, set: Ref) -> Option<u64> {
         // SAFETY: the JDK picks the subclass by the enum alone, so `set` has the field.
-        unsafe {
-            match self.array_length {
-                None => Some(consume(&[call!(env, GetLongField, set.as_ptr(), self.elements.0) as u64])),
-                Some(length) => self.read_array(env, set, length).map(|words| consume(&words)),
-            }
-        }
+        self.array_length
+            .is_none()
+            .then(|| unsafe { call!(env, GetLongField, set.as_ptr(), self.elements.0.as_ptr()) } as u64)
     }
 
+    /// The set's bits, however many. `None` if the array is not as expected.
+    ///
     /// # Safety
-    /// As for [`read`](Self::read), and the field is a `long[]`.
-    unsafe fn read_array(&self, env: Env, set: Ref, length: usize) -> Option<Vec<u64>> {
+    /// As for [`read_word`](Self::read_word).
+    pub unsafe fn read(&self, env: Env, set: Ref) -> Option<Vec<u64>> {
+        let Some(length) = self.array_length else {
+            // SAFETY: the caller's promise.
+            return unsafe { self.read_word(env, set) }.map(|word| vec![word]);
+        };
         let mut words = vec![0u64; length];
         // SAFETY: the region is the whole array, and `words` is as long, so nothing is thrown.
         unsafe {
@@ -177,18 +181,10 @@ impl SetBits {
 /// `object` has `field`, which holds an object.
 unsafe fn object_field<'a>(env: Env<'a>, object: Ref, field: Field) -> Option<Local<'a>> {
     // SAFETY: the caller's promise; the result is a new local reference.
-    unsafe { env.own(call!(env, GetObjectField, object.as_ptr(), field.0)) }
+    unsafe { env.own(call!(env, GetObjectField, object.as_ptr(), field.0.as_ptr())) }
 }
 
 /// The positions of the bits that are set.
-#[inline]
-pub fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
-    words.iter().enumerate().flat_map(|(index, &word)| {
-        let mut rest = word;
-        std::iter::from_fn(move || {
-            let bit = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
-            rest &= rest - 1;
-            Some(index * 64 + bit)
-        })
-    })
+fn ones(words: &[u64]) -> impl Iterator<Item = usize> {
+    (0..64 * words.len()).filter(|bit| words[bit / 64] >> (bit % 64) & 1 == 1)
 }

@@ -14,7 +14,7 @@ mod slot;
 mod table;
 mod versions;
 
-pub use binding::{Binding, bind_with_fields, uses_fields};
+pub use binding::{Binding, Returned, bind_with_fields, uses_fields};
 pub use cache::Bindings;
 pub use error::{Error, join_errors};
 pub use fields::FieldNames;

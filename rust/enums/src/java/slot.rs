@@ -60,10 +60,12 @@ impl<E: JavaClass> Slot<E> {
 
     #[inline]
     pub(crate) fn constant<'a>(&self, env: Env<'a>, variant: E) -> Result<Local<'a>> {
-        match self.bound().map(|binding| binding.local_constant(env, variant)) {
-            Some(Ok(constant)) => Ok(constant),
-            // The class may have been replaced, and the new one may have the constant.
-            _ => self.bind(env)?.local_constant(env, variant),
+        if let Some(binding) = self.bound() {
+            let constant = binding.local_constant(env, variant);
+            if constant.is_ok() || !binding.class.is_gone(env) {
+                return constant;
+            }
         }
+        self.bind(env)?.local_constant(env, variant)
     }
 }

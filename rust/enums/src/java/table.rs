@@ -97,7 +97,7 @@ impl Table {
     pub fn no_variant(&self, constant: usize) -> String {
         let (class, target) = (&self.class, self.info.name);
         let Some(name) = self.names.get(constant) else {
-            return format!("{class} has no constant with the ordinal {constant}");
+            return format!("{class} has no constant with the ordinal {}", constant as isize);
         };
         let reason = self.ambiguity(constant);
         let reason = reason.unwrap_or_else(|| format!("the valid ones are {}", variant_list(self.info)));

@@ -69,6 +69,12 @@ class CrossingTest {
     }
 
     @Test
+    void ordinalsAreThoseOfJava() {
+        String none = "dev.gangway.enums.Color has no constant with the ordinal ";
+        assertEquals(none + "-1; Blue; Red; DarkGreen; " + none + "3", call("read_ordinals", null));
+    }
+
+    @Test
     void nullCrossesOnlyWhereItIsAllowed() {
         assertEquals("None", call("read_nullable", null));
         assertNull(call("nullable_constant", null));

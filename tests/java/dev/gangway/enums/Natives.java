@@ -20,6 +20,8 @@ public final class Natives {
 
     public static native Object jni21(String command, Object type, Object argument);
 
+    static native Color returned(int rustOrdinal);
+
     static native Object jni22(String command, Object type, Object argument);
 
     static native Object jni22Unowned(String command, Object type, Object argument);

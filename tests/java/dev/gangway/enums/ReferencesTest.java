@@ -3,6 +3,7 @@ package dev.gangway.enums;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
+import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -61,10 +62,22 @@ class ReferencesTest {
         // Since JDK 21 an Enum has a second int field. Taken for the ordinal, it must fail the check at binding.
         assertEquals("(false, true)", Via.JNI_21.call("Color hash_as_ordinal uses_fields", Color.class, null));
         assertEquals("Red", Via.JNI_21.call("Color hash_as_ordinal read_unchecked", Color.class, Color.RED));
+        returnWeakReferences();
         sendMany("Color strict ");
         sendMany("Color no_fields ");
         dropBindings();
         System.out.println("done");
+    }
+
+    /** Long enough to be compiled, and with the constants moved by the collector on the way. */
+    private static void returnWeakReferences() {
+        Color[] inRustOrder = {Color.RED, Color.DARK_GREEN, Color.BLUE, null};
+        for (int i = 0; i < 2000; i++) {
+            assertSame(inRustOrder[i % 4], Natives.returned(i % 4));
+            if (i == 1000) {
+                System.gc();
+            }
+        }
     }
 
     /** Under -Xcheck:jni the JVM warns when a call holds more than a few dozen local references. */
