@@ -97,7 +97,8 @@ pub(crate) trait Program: Any + Send + Sync {
     fn own_local_bytes(&self) -> u64;
 
     /// Refuses what only this back end knows to be wrong, and builds what this launch still lacks. It is called
-    /// outside every lock, before [`Stream::enqueue`], for a range that is not empty. The views have only their `bytes`.
+    /// outside every lock, before [`Stream::enqueue`], for a range that is not empty. The views have no memory
+    /// yet, and their offsets are only the likely ones.
     fn ready(&self, range: &Range, arguments: &[Argument]) -> Result<()>;
 
     /// The variant of this general body with these parameters as constants, or `None` if there can be none.

@@ -17,15 +17,23 @@ pub(crate) struct Parameter {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum ParameterKind {
-    Integer { bytes: u8, signed: bool },
+    Integer {
+        bytes: u8,
+        signed: bool,
+    },
     /// Four or eight bytes.
-    Float { bytes: u8 },
+    Float {
+        bytes: u8,
+    },
     /// One byte that holds 0 or 1.
     Boolean,
     /// Four bytes that hold an index into [`EnumType::constants`].
     Enum(Arc<EnumType>),
     /// A vector, a struct or an unresolved typedef, by value. `element` is known for a vector.
-    Block { bytes: u64, element: Option<ElementType> },
+    Block {
+        bytes: u64,
+        element: Option<ElementType>,
+    },
     Pointer(Pointer),
     /// An image, a sampler or another type that Gangway cannot pass.
     Unsupported,

@@ -1,0 +1,111 @@
+//! Counts a device's memory, and keeps freed blocks for reuse.
+//!
+//! A block is reused for a request of exactly its size. Spare blocks never take more than a quarter of the device,
+//! are cut to [`KEPT_ON_MISS`] whenever new memory is allocated, and go once they are [`SPARE_LIFETIME`] old.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use crate::backend::{Backend, Memory};
+use crate::error::{Result, bail};
+use crate::sync::lock;
+
+const MAX_SPARE_BLOCKS: usize = 256;
+const KEPT_ON_MISS: u64 = 32 << 20;
+const SPARE_LIFETIME: Duration = Duration::from_secs(1);
+
+pub(crate) struct Allocator {
+    backend: Arc<dyn Backend>,
+    /// The bytes of live mappings and buffers.
+    held: AtomicU64,
+    spares: Mutex<Spares>,
+}
+
+#[derive(Default)]
+struct Spares {
+    /// Oldest first.
+    blocks: VecDeque<Spare>,
+    bytes: u64,
+}
+
+struct Spare {
+    memory: Arc<dyn Memory>,
+    bytes: u64,
+    since: Instant,
+}
+
+impl Allocator {
+    pub fn new(backend: Arc<dyn Backend>) -> Self {
+        Self { backend, held: AtomicU64::new(0), spares: Mutex::default() }
+    }
+
+    pub fn held(&self) -> u64 {
+        self.held.load(Ordering::Relaxed)
+    }
+
+    pub fn is_unused(&self) -> bool {
+        self.held() == 0 && lock(&self.spares).blocks.is_empty()
+    }
+
+    /// Counts `bytes` as held, or refuses them if they are past the device's limits.
+    pub fn reserve(&self, bytes: u64) -> Result<()> {
+        let device = self.backend.description();
+        let (name, largest, total) = (&device.name, device.max_allocation_bytes, device.memory_bytes);
+        if bytes > largest {
+            bail!(Device, "{bytes} bytes are more than the {largest} that {name} can allocate at once; use sections");
+        }
+        let grown = |held: u64| held.checked_add(bytes).filter(|&sum| sum <= total);
+        if let Err(held) = self.held.fetch_update(Ordering::Relaxed, Ordering::Relaxed, grown) {
+            bail!(Device, "{bytes} bytes do not fit on {name}: {held} of its {total} are in use; unmap or close some");
+        }
+        Ok(())
+    }
+
+    pub fn unreserve(&self, bytes: u64) {
+        self.held.fetch_sub(bytes, Ordering::Relaxed);
+    }
+
+    /// A block for `bytes` that are reserved already, and whether it holds only zeros.
+    pub fn take(&self, bytes: u64) -> Result<(Arc<dyn Memory>, bool)> {
+        {
+            let mut spares = lock(&self.spares);
+            let index = spares.blocks.iter().rposition(|spare| spare.bytes == bytes);
+            if let Some(spare) = index.and_then(|index| spares.blocks.remove(index)) {
+                spares.bytes -= bytes;
+                return Ok((spare.memory, false));
+            }
+        }
+        self.trim(KEPT_ON_MISS.min(self.backend.description().memory_bytes - self.held()));
+        let memory = self.backend.allocate(bytes)?;
+        let zeroed = memory.starts_zeroed();
+        Ok((memory, zeroed))
+    }
+
+    /// Takes back a block that no command uses.
+    pub fn put(&self, memory: Arc<dyn Memory>, bytes: u64) {
+        {
+            let mut spares = lock(&self.spares);
+            spares.blocks.push_back(Spare { memory, bytes, since: Instant::now() });
+            spares.bytes += bytes;
+        }
+        self.trim(self.backend.description().memory_bytes / 4);
+    }
+
+    /// Frees spare blocks, oldest first, until they are young, few and at most `keep` bytes. Says whether it freed any.
+    pub fn trim(&self, keep: u64) -> bool {
+        let mut freed = Vec::new();
+        let mut spares = lock(&self.spares);
+        while spares.blocks.front().is_some_and(|oldest| {
+            spares.bytes > keep || spares.blocks.len() > MAX_SPARE_BLOCKS || oldest.since.elapsed() > SPARE_LIFETIME
+        }) {
+            let oldest = spares.blocks.pop_front().expect("there is a front");
+            spares.bytes -= oldest.bytes;
+            freed.push(oldest);
+        }
+        // Freeing is slow, so others may go on first.
+        drop(spares);
+        !freed.is_empty()
+    }
+}

@@ -1,0 +1,104 @@
+//! Device storage that the caller holds by itself.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, Weak};
+
+use super::{Span, Storage};
+use crate::error::{Result, bail, error};
+use crate::sync::lock;
+use crate::{Device, ElementType};
+
+/// Storage from [`Device::allocate`], or a view of mapped data from [`crate::Queue::buffer`].
+pub struct DeviceBuffer {
+    device: Device,
+    element: ElementType,
+    offset: u64,
+    bytes: u64,
+    hold: Mutex<Hold>,
+}
+
+enum Hold {
+    Owner(Arc<Storage>),
+    /// A view does not keep its mapping's memory.
+    View(Weak<Storage>),
+    Closed,
+}
+
+impl DeviceBuffer {
+    pub(crate) fn owning(device: Device, element: ElementType, span: Span) -> Self {
+        Self { device, element, offset: span.offset, bytes: span.bytes, hold: Mutex::new(Hold::Owner(span.storage)) }
+    }
+
+    pub(crate) fn viewing(device: Device, element: ElementType, span: &Span) -> Self {
+        let hold = Mutex::new(Hold::View(Arc::downgrade(&span.storage)));
+        Self { device, element, offset: span.offset, bytes: span.bytes, hold }
+    }
+
+    /// The device that holds it.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The type of its elements.
+    pub fn element_type(&self) -> ElementType {
+        self.element
+    }
+
+    /// The number of its elements.
+    pub fn length(&self) -> u64 {
+        self.bytes / self.element.bytes()
+    }
+
+    /// The `cl_mem`, or on the host the address, of the storage that it lies in. It is 0 if that is empty.
+    pub fn native_handle(&self) -> Result<u64> {
+        Ok(self.span_on(&self.device)?.storage.expose())
+    }
+
+    /// Where it starts in [`DeviceBuffer::native_handle`], in bytes.
+    pub fn native_offset(&self) -> Result<u64> {
+        Ok(self.span_on(&self.device)?.offset)
+    }
+
+    /// Frees its storage, once the commands that use it are complete. A view leaves its mapping as it is.
+    pub fn close(&self) {
+        let hold = std::mem::replace(&mut *lock(&self.hold), Hold::Closed);
+        if let Hold::Owner(storage) = hold {
+            storage.release();
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    pub(crate) fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// Its storage, for use on `device`.
+    pub(crate) fn span_on(&self, device: &Device) -> Result<Span> {
+        let storage = match &*lock(&self.hold) {
+            Hold::Owner(storage) => storage.clone(),
+            Hold::View(storage) => storage.upgrade().filter(|storage| storage.is_live()).ok_or_else(|| {
+                error!(State, "the buffer is stale: its data has been unmapped; ask buffer(..) for a new one")
+            })?,
+            Hold::Closed => bail!(State, "the buffer is closed"),
+        };
+        if *device != self.device {
+            bail!(Argument, "the buffer is on {}, not on this queue's device {device}; copy it over", self.device);
+        }
+        Ok(Span { storage, offset: self.offset, bytes: self.bytes })
+    }
+}
+
+impl Drop for DeviceBuffer {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+impl fmt::Debug for DeviceBuffer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{}] on {}", self.element, self.length(), self.device)
+    }
+}

@@ -1,0 +1,149 @@
+//! The caller's side of a transfer.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
+use super::slice::Slice;
+use crate::error::{Result, bail};
+use crate::{ElementType, ErrorKind};
+
+/// Memory that the runtime cannot address itself, such as a Java array. Positions are those of [`Section::start`].
+pub trait HostData {
+    /// Fills `target` with the bytes from `position` on.
+    fn read(&self, position: u64, target: &mut [u8]) -> Result<()>;
+
+    /// Stores `source` from `position` on.
+    fn write(&self, position: u64, source: &[u8]) -> Result<()>;
+
+    /// What a mapping must hold so that no other data takes this data's identity.
+    fn anchor(&self) -> Result<Option<Arc<dyn Any + Send + Sync>>>;
+}
+
+/// The identity and the shape of some of the caller's data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Section {
+    /// The array that it lies in, or [`Section::ADDRESS_SPACE`].
+    pub space: u64,
+    /// Its first byte's position in that space.
+    pub start: u64,
+    pub bytes: u64,
+    pub element: ElementType,
+    /// Whether it is in the opposite of the native byte order.
+    pub swapped: bool,
+    pub read_only: bool,
+}
+
+impl Section {
+    /// The space in which a position is an address.
+    pub const ADDRESS_SPACE: u64 = 0;
+
+    pub(crate) fn end(&self) -> u64 {
+        self.start + self.bytes
+    }
+
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        self.space == other.space && self.start.max(other.start) < self.end().min(other.end())
+    }
+
+    /// Whether the two could not be mapped side by side.
+    pub(crate) fn touches(&self, other: &Self) -> bool {
+        self.overlaps(other) || (self.space, self.start) == (other.space, other.start)
+    }
+
+    pub(crate) fn contains(&self, other: &Self) -> bool {
+        self.space == other.space && self.start <= other.start && other.end() <= self.end()
+    }
+
+    /// Whether its elements change on the way to a device. Single bytes have no order.
+    fn needs_swap(&self) -> bool {
+        self.swapped && self.element != ElementType::Byte
+    }
+
+    /// Refuses `other`, which touches this section, if it sees other elements in the same bytes.
+    pub(crate) fn check_same_view(&self, other: &Self) -> Result<()> {
+        let in_step = self.start.abs_diff(other.start).is_multiple_of(self.element.bytes());
+        if self.element != other.element || self.needs_swap() != other.needs_swap() || !in_step {
+            bail!(Data, "{other} views the bytes of {self} as another type; use one type while the data is mapped");
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_writable(&self) -> Result<()> {
+        if self.read_only {
+            let message = format!("{self} is read-only, but the call would copy back to it; use copyIn()");
+            return Err(crate::Error::new(ErrorKind::ReadOnly, message));
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Section {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let size = self.element.bytes();
+        if self.space == Self::ADDRESS_SPACE {
+            write!(f, "{}[{}] at {:#x}", self.element, self.bytes / size, self.start)
+        } else {
+            write!(f, "{}[{}..{}]", self.element, self.start / size, self.end() / size)
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Owner<'a> {
+    Slice(Slice<'a>),
+    Foreign(&'a dyn HostData),
+}
+
+/// A section together with the way to its bytes.
+#[derive(Clone, Copy)]
+pub(crate) struct HostSection<'a> {
+    pub section: Section,
+    pub(super) owner: Owner<'a>,
+}
+
+impl HostSection<'_> {
+    /// The size of the buffer that swapped elements pass through; a multiple of every element size.
+    const SWAP_BYTES: usize = 64 << 10;
+
+    pub fn data(&self) -> &dyn HostData {
+        match &self.owner {
+            Owner::Slice(slice) => slice,
+            Owner::Foreign(data) => *data,
+        }
+    }
+
+    /// Copies the section to `target`, in native byte order.
+    pub fn read(&self, target: &mut [u8]) -> Result<()> {
+        self.data().read(self.section.start, target)?;
+        if self.section.needs_swap() {
+            self.swap(target);
+        }
+        Ok(())
+    }
+
+    /// Overwrites the section with `source`, which is in native byte order.
+    pub fn write(&self, source: &[u8]) -> Result<()> {
+        if !self.section.needs_swap() {
+            return self.data().write(self.section.start, source);
+        }
+        let positions = (self.section.start..).step_by(Self::SWAP_BYTES);
+        source.chunks(Self::SWAP_BYTES).zip(positions).try_for_each(|(chunk, position)| {
+            let mut swapped = chunk.to_vec();
+            self.swap(&mut swapped);
+            self.data().write(position, &swapped)
+        })
+    }
+
+    fn swap(&self, bytes: &mut [u8]) {
+        // A constant size lets the compiler vectorise the reversal.
+        fn reverse_each<const SIZE: usize>(bytes: &mut [u8]) {
+            bytes.as_chunks_mut::<SIZE>().0.iter_mut().for_each(|element| element.reverse());
+        }
+        match self.section.element.bytes() {
+            2 => reverse_each::<2>(bytes),
+            4 => reverse_each::<4>(bytes),
+            _ => reverse_each::<8>(bytes),
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! The data environment: what a caller names, what its attributes mean, and what a device holds.
+
+mod allocator;
+mod buffer;
+mod clause;
+mod host_data;
+mod slice;
+mod storage;
+mod table;
+mod var;
+
+pub(crate) use allocator::Allocator;
+pub use buffer::DeviceBuffer;
+pub(crate) use clause::{Clause, Map, Place, Presence};
+pub(crate) use host_data::HostSection;
+pub use host_data::{HostData, Section};
+pub use slice::Element;
+pub(crate) use storage::{Span, Storage};
+pub(crate) use table::{Cluster, Key, Mapping, Table, clusters};
+pub(crate) use var::Data;
+pub use var::Var;

@@ -1,0 +1,164 @@
+//! Device storage, and what is known of its use.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use smallvec::SmallVec;
+
+use super::{Allocator, Section};
+use crate::backend::{Memory, View};
+use crate::queue::Ticket;
+use crate::sync::lock;
+use crate::{Error, Result};
+
+/// The memory of one mapping, buffer or temporary copy. Commands hold it, so it outlives them.
+pub(crate) struct Storage {
+    allocator: &'static Allocator,
+    /// `None` if it is empty.
+    memory: Option<Arc<dyn Memory>>,
+    bytes: u64,
+    /// Whether it still counts as allocated: it has not been unmapped or closed.
+    live: AtomicBool,
+    /// Whether a call is copying to or from it, which others wait for. It changes under the device's lock.
+    claimed: AtomicBool,
+    /// Whether its native handle is out, so that commands which the runtime cannot see may be using it.
+    exposed: AtomicBool,
+    history: Mutex<History>,
+}
+
+/// It changes only under the device's lock or a claim.
+#[derive(Default)]
+pub(crate) struct History {
+    /// The last command that writes it.
+    pub writer: Option<Ticket>,
+    /// Each queue's last command that has read it since.
+    pub readers: SmallVec<[Ticket; 2]>,
+    /// The byte ranges that a failed command could have written. They do not overlap.
+    damage: Vec<(Range<u64>, Error)>,
+}
+
+impl Storage {
+    /// New storage. Its contents are unspecified unless `zeroed` is asked for. `make_room` is the last resort before
+    /// the driver's refusal is passed on, and says whether it freed anything.
+    pub fn new(allocator: &'static Allocator, bytes: u64, zeroed: bool, make_room: impl Fn() -> bool) -> Result<Self> {
+        allocator.reserve(bytes)?;
+        let mut storage = Self {
+            allocator,
+            memory: None,
+            bytes,
+            live: true.into(),
+            claimed: false.into(),
+            exposed: false.into(),
+            history: Mutex::default(),
+        };
+        if bytes > 0 {
+            let retry = |refusal| if make_room() { allocator.take(bytes) } else { Err(refusal) };
+            let (memory, is_zero) = allocator.take(bytes).or_else(retry)?;
+            if zeroed && !is_zero {
+                memory.clear(bytes)?;
+            }
+            storage.memory = Some(memory);
+        }
+        Ok(storage)
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.live.load(Ordering::Relaxed)
+    }
+
+    /// Ends its life as a mapping or buffer. Enqueued commands may still use it.
+    pub fn release(&self) {
+        if self.live.swap(false, Ordering::Relaxed) {
+            self.allocator.unreserve(self.bytes);
+        }
+    }
+
+    pub fn is_claimed(&self) -> bool {
+        self.claimed.load(Ordering::Relaxed)
+    }
+
+    pub fn set_claimed(&self, claimed: bool) {
+        self.claimed.store(claimed, Ordering::Relaxed);
+    }
+
+    pub fn expose(&self) -> u64 {
+        self.exposed.store(true, Ordering::Relaxed);
+        self.memory.as_ref().map_or(0, |memory| memory.native_handle())
+    }
+
+    pub fn history(&self) -> MutexGuard<'_, History> {
+        lock(&self.history)
+    }
+}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        self.release();
+        if let Some(memory) = self.memory.take()
+            && !*self.exposed.get_mut()
+        {
+            self.allocator.put(memory, self.bytes);
+        }
+    }
+}
+
+/// A byte range of some storage.
+#[derive(Clone)]
+pub(crate) struct Span {
+    pub storage: Arc<Storage>,
+    pub offset: u64,
+    pub bytes: u64,
+}
+
+impl Span {
+    pub fn whole(storage: Storage) -> Self {
+        Self { offset: 0, bytes: storage.bytes, storage: Arc::new(storage) }
+    }
+
+    pub fn part(&self, offset: u64, bytes: u64) -> Self {
+        debug_assert!(offset + bytes <= self.bytes);
+        Self { storage: self.storage.clone(), offset: self.offset + offset, bytes }
+    }
+
+    /// The part that holds `section`, where this span holds `whole`.
+    pub fn locate(&self, whole: &Section, section: &Section) -> Self {
+        self.part(section.start - whole.start, section.bytes)
+    }
+
+    pub fn view(&self) -> View {
+        View { memory: self.storage.memory.clone(), offset: self.offset, bytes: self.bytes }
+    }
+
+    /// Its memory, unless it is empty.
+    pub fn memory(&self) -> Option<&dyn Memory> {
+        self.storage.memory.as_deref().filter(|_| self.bytes > 0)
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.storage, &other.storage) && self.meets(&(other.offset..other.end()))
+    }
+
+    fn end(&self) -> u64 {
+        self.offset + self.bytes
+    }
+
+    fn meets(&self, range: &Range<u64>) -> bool {
+        self.offset.max(range.start) < self.end().min(range.end)
+    }
+
+    /// The failure of a retired command that could have written these bytes, if nothing has overwritten them since.
+    pub fn damage(&self) -> Option<Error> {
+        self.storage.history().damage.iter().find(|(range, _)| self.meets(range)).map(|(_, error)| error.clone())
+    }
+
+    /// Records that these bytes were overwritten: with good data, or perhaps by a command that ended in `failure`.
+    pub fn set_damage(&self, failure: Option<&Error>) {
+        let damage = &mut self.storage.history().damage;
+        for (range, error) in std::mem::take(damage) {
+            let outside = [range.start..range.end.min(self.offset), range.start.max(self.end())..range.end];
+            damage.extend(outside.into_iter().filter(|part| !part.is_empty()).map(|part| (part, error.clone())));
+        }
+        damage.extend(failure.map(|error| (self.offset..self.end(), error.clone())));
+    }
+}

@@ -1,0 +1,188 @@
+//! Checking a launch's arguments against the kernel's parameters.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+
+use crate::backend::{Access, Argument, Parameter, ParameterKind, Pointer, View};
+use crate::data::{Clause, Data, HostSection, Map, Place, Presence};
+use crate::error::{Result, bail};
+use crate::{Arg, ElementType, Reduction, Var};
+
+/// Arguments that fit their parameters. The views have no memory yet.
+pub(crate) struct Bound<'a> {
+    pub arguments: Vec<Argument>,
+    pub operands: SmallVec<[Operand<'a>; 4]>,
+}
+
+/// An argument that needs device storage.
+pub(crate) struct Operand<'a> {
+    slot: Slot<'a>,
+    pub source: Source<'a>,
+    pub writes: bool,
+    /// What its byte offset in the storage must be a multiple of.
+    pub alignment: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    /// Its mapping, or if it has none, one for this launch alone.
+    Mapped(&'a HostSection<'a>, Map),
+    Buffer(&'a Var<'a>),
+    /// The caller's values, whatever is mapped. They are copied back if the kernel writes them.
+    Values(&'a HostSection<'a>),
+}
+
+/// Names an argument in a message.
+#[derive(Clone, Copy)]
+struct Slot<'a> {
+    kernel: &'a str,
+    index: usize,
+    parameter: &'a Parameter,
+}
+
+impl<'a> Operand<'a> {
+    pub fn is_mapped(&self) -> bool {
+        matches!(self.source, Source::Mapped(..))
+    }
+
+    /// The caller's data of an operand that has no storage yet.
+    pub fn host(&self) -> &'a HostSection<'a> {
+        match self.source {
+            Source::Mapped(host, _) | Source::Values(host) => host,
+            Source::Buffer(_) => unreachable!("a buffer always has storage"),
+        }
+    }
+
+    pub fn map(&self) -> Map {
+        match self.source {
+            Source::Mapped(_, map) => map,
+            _ => Map { presence: Presence::Optional, copy_in: true, copy_out: self.writes },
+        }
+    }
+
+    /// Whether it could lie elsewhere than at the start of its storage.
+    pub fn may_be_offset(&self) -> bool {
+        match self.source {
+            Source::Mapped(host, _) => host.section.start != 0,
+            Source::Buffer(var) => {
+                matches!(var.data, Data::Buffer { buffer, offset, .. } if offset + buffer.offset() != 0)
+            }
+            Source::Values(_) => false,
+        }
+    }
+
+    pub fn set_view(&self, arguments: &mut [Argument], placed: View) {
+        if let Argument::Global(view)
+        | Argument::FirstPrivate(view)
+        | Argument::Cache(view)
+        | Argument::Reduce { result: view, .. } = &mut arguments[self.slot.index]
+        {
+            *view = placed;
+        }
+    }
+}
+
+pub(super) fn bind<'a>(kernel: &'a str, parameters: &'a [Parameter], args: &'a [Arg<'a>]) -> Result<Bound<'a>> {
+    if args.len() != parameters.len() {
+        let (wanted, list) = (parameters.len(), super::signature::list(parameters));
+        bail!(Argument, "{kernel}({list}) takes {wanted} arguments, not {}", args.len());
+    }
+    let mut bound = Bound { arguments: Vec::with_capacity(args.len()), operands: SmallVec::new() };
+    for (index, (parameter, arg)) in parameters.iter().zip(args).enumerate() {
+        let slot = Slot { kernel, index, parameter };
+        let argument = match (&parameter.kind, arg) {
+            (ParameterKind::Pointer(pointer), Arg::Var(var)) => by_pointer(slot, pointer, var, &mut bound.operands),
+            (kind, arg) => arg.by_value(kind),
+        };
+        bound.arguments.push(argument.map_err(|error| error.within(slot))?);
+    }
+    Ok(bound)
+}
+
+fn by_pointer<'a>(
+    slot: Slot<'a>,
+    pointer: &Pointer,
+    var: &'a Var<'a>,
+    operands: &mut SmallVec<[Operand<'a>; 4]>,
+) -> Result<Argument> {
+    use Access::{Accumulator, Local, Private, Read, ReadOrCache, Write};
+    let clause = Clause::of(var, Place::Launch)?;
+    check_elements(var, pointer.element, pointer.pointee_bytes)?;
+    let (bytes, access) = (var.bytes(), pointer.access);
+    let view = View { memory: None, offset: 0, bytes };
+    let (argument, source) = match (clause, access) {
+        (Clause::Map(map), Read | ReadOrCache | Write) => (Argument::Global(view), Source::Mapped(var.host()?, map)),
+        (Clause::DevicePointer, Read | ReadOrCache | Write) => (Argument::Global(view), Source::Buffer(var)),
+        (Clause::Cache(map), Local | ReadOrCache) => (Argument::Cache(view), Source::Mapped(var.host()?, map)),
+        (Clause::FirstPrivate, Local | Private) => (Argument::FirstPrivate(view), Source::Values(var.host()?)),
+        (Clause::Private, Local | Private) => {
+            return Ok(Argument::Scratch { bytes, zeroed: !matches!(var.data, Data::Local { .. }) });
+        }
+        (Clause::Reduction, Local | Accumulator) => {
+            check_reduction(var, pointer)?;
+            let argument = Argument::Reduce { operator: var.operator, element: var.element(), result: view };
+            (argument, Source::Values(var.host()?))
+        }
+        _ => {
+            let valid = match access {
+                Read | Write => "mapped data or a DeviceBuffer; in OpenCL C, per-group data needs a __local pointer",
+                ReadOrCache => "mapped data, a DeviceBuffer or cache()",
+                Local => "Var.local, asPrivate(), firstPrivate(), cache() or reduce(..)",
+                Private => "Var.local, asPrivate() or firstPrivate()",
+                Accumulator => "reduce(..)",
+            };
+            bail!(
+                Argument,
+                "the attributes {} on {var} conflict with the parameter, which takes {valid}",
+                var.attributes
+            )
+        }
+    };
+    let writes = access == Write || clause == Clause::Reduction;
+    operands.push(Operand { slot, source, writes, alignment: pointer.alignment.max(1) });
+    Ok(argument)
+}
+
+/// Checks that `var` holds the elements of a type of `bytes` (0 if unknown), whose own elements may be known.
+pub(super) fn check_elements(var: &Var<'_>, element: Option<ElementType>, bytes: u64) -> Result<()> {
+    let given = var.element();
+    if given == ElementType::Byte {
+        let is_wider = element.map_or(bytes, ElementType::bytes) > 1;
+        if is_wider && matches!(var.data, Data::Host(host) if host.section.swapped) {
+            bail!(Argument, "the ByteBuffer is not in native byte order; fill it after order(ByteOrder.nativeOrder())");
+        }
+    } else if let Some(wanted) = element.filter(|&wanted| wanted != given) {
+        bail!(Argument, "it takes {wanted} elements, not {var}");
+    } else if !bytes.is_multiple_of(given.bytes()) {
+        bail!(Argument, "its type has {bytes} bytes, which {var} cannot make up");
+    }
+    Ok(())
+}
+
+fn check_reduction(var: &Var<'_>, pointer: &Pointer) -> Result<()> {
+    let (element, operator) = (var.element(), var.operator);
+    if var.bytes() != element.bytes() {
+        bail!(Argument, "a reduction takes one element, not {var}; use section(index, 1)");
+    }
+    if pointer.pointee_bytes != element.bytes() {
+        bail!(Argument, "a reduction of {element} needs an accumulator of that type");
+    }
+    if !element.is_integer() && matches!(operator, Reduction::BitAnd | Reduction::BitOr | Reduction::BitXor) {
+        bail!(Argument, "{operator} reduces integers, not {element}");
+    }
+    var.host()?.section.check_writable()
+}
+
+impl fmt::Display for Slot<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kernel, index, parameter: Parameter { name, type_name, .. } } = self;
+        write!(f, "argument {} ({name}: {type_name}) of {kernel}", index + 1)
+    }
+}
+
+impl fmt::Display for Operand<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.slot.fmt(f)
+    }
+}

@@ -1,0 +1,127 @@
+//! The variants of one kernel on one device, and its [`SpecializationKind`].
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use gangway_enums::JavaEnum;
+use smallvec::SmallVec;
+
+use crate::SpecializationKind::{self, Generic, Polymorphic, Specialized};
+use crate::backend::{Argument, Constant, Parameter, ParameterKind, Program};
+use crate::error::{Result, bail};
+use crate::sync::lock;
+
+type Constants = SmallVec<[Constant; 4]>;
+/// Threads that want the same variant wait for one build here. It holds `None` if that failed.
+type Slot = Arc<OnceLock<Option<Arc<dyn Program>>>>;
+
+/// What a launch runs.
+pub(crate) struct Body {
+    pub program: Arc<dyn Program>,
+    /// Which variant it is; `None` for the general body.
+    pub(super) variant: Option<usize>,
+}
+
+pub(super) struct Variants {
+    /// The parameters to specialize on.
+    indices: Vec<usize>,
+    limit: usize,
+    compiled_ahead: bool,
+    slots: Mutex<Vec<(Constants, Slot)>>,
+    /// The ordinal of the state.
+    state: AtomicUsize,
+    first_run: OnceLock<usize>,
+}
+
+impl Variants {
+    pub fn new(indices: Vec<usize>, limit: usize, compiled_ahead: bool) -> Self {
+        Self { indices, limit, compiled_ahead, slots: Mutex::default(), state: 0.into(), first_run: OnceLock::new() }
+    }
+
+    pub fn state(&self) -> SpecializationKind {
+        SpecializationKind::VARIANTS[self.state.load(Ordering::Relaxed)]
+    }
+
+    /// The variant for these arguments, if there is or can be one. `check` may refuse the launch before one is added.
+    pub fn choose(
+        &self,
+        arguments: &[Argument],
+        check: impl FnOnce() -> Result<()>,
+        build: impl Fn(&[Constant]) -> Option<Arc<dyn Program>>,
+    ) -> Result<Option<Body>> {
+        let constant = |&index: &usize| match arguments[index] {
+            Argument::Scalar { bits, .. } => Some(Constant { index, bits }),
+            _ => None,
+        };
+        let constants: Option<Constants> = self.indices.iter().map(constant).collect();
+        let Some(constants) = constants.filter(|constants| !constants.is_empty()) else { return Ok(None) };
+
+        let mut found = self.slot(&constants, false);
+        if found.is_none() && self.may_add(lock(&self.slots).len()) {
+            // Where asking is free, values that have no variant take no slot.
+            if self.compiled_ahead && build(&constants).is_none() {
+                return Ok(None);
+            }
+            check()?;
+            found = self.slot(&constants, true);
+        }
+        Ok(found.and_then(|(number, slot)| {
+            let program = slot.get_or_init(|| build(&constants)).clone()?;
+            Some(Body { program, variant: Some(number) })
+        }))
+    }
+
+    fn may_add(&self, count: usize) -> bool {
+        count < self.limit && (self.compiled_ahead || self.state() != Generic)
+    }
+
+    fn slot(&self, constants: &Constants, add: bool) -> Option<(usize, Slot)> {
+        let mut slots = lock(&self.slots);
+        let number = slots.iter().position(|(known, _)| known == constants).or_else(|| {
+            (add && self.may_add(slots.len())).then(|| {
+                slots.push((constants.clone(), Slot::default()));
+                slots.len() - 1
+            })
+        })?;
+        Some((number, slots[number].1.clone()))
+    }
+
+    /// Records a launch of `body`, and returns the new state if that changes it.
+    pub fn note(&self, body: &Body) -> Option<SpecializationKind> {
+        let reached = match body.variant {
+            Some(number) if *self.first_run.get_or_init(|| number) == number => Specialized,
+            Some(_) => Polymorphic,
+            None => Generic,
+        };
+        let is_new =
+            reached > self.state() && self.state.fetch_max(reached.ordinal(), Ordering::Relaxed) < reached.ordinal();
+        is_new.then_some(reached)
+    }
+}
+
+/// The positions of the parameters with these names, which must be numbers or enums.
+pub(super) fn indices(kernel: &str, parameters: &[Parameter], names: &[String]) -> Result<Vec<usize>> {
+    let index_of = |name: &String| {
+        let Some(index) = parameters.iter().position(|parameter| parameter.name == *name) else {
+            bail!(
+                Argument,
+                "{kernel}({}) has no parameter {name} to specialize on",
+                super::signature::list(parameters)
+            );
+        };
+        match parameters[index].kind {
+            ParameterKind::Pointer(_)
+            | ParameterKind::Unsupported
+            | ParameterKind::Block { element: Some(_), .. }
+            | ParameterKind::Block { bytes: 9.., .. } => {
+                let type_name = &parameters[index].type_name;
+                bail!(Argument, "{kernel} cannot specialize on {name}: {type_name}, which is not a number or an enum")
+            }
+            _ => Ok(index),
+        }
+    };
+    let mut indices = names.iter().map(index_of).collect::<Result<Vec<_>>>()?;
+    indices.sort_unstable();
+    indices.dedup();
+    Ok(indices)
+}

@@ -1,0 +1,304 @@
+//! A device's record of its mappings and unfinished commands, under one lock.
+//!
+//! The lock puts the calls of all queues in one order. A command is enqueued after the commands of other queues that
+//! it conflicts with, and is *retired* once it is known to be complete: its failure goes to its queue and to the
+//! storage that it could have written, and it lets go of that storage. Nothing waits or copies under the lock.
+
+use std::collections::VecDeque;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+
+use smallvec::{SmallVec, smallvec};
+
+use super::Status;
+use super::failures::Failures;
+use crate::activity::{self, Work};
+use crate::backend::{Command, Event, Stream};
+use crate::data::{Section, Span, Storage, Table};
+use crate::sync::{lock, wait};
+use crate::{Error, Kernel, Result};
+
+pub(crate) struct Ledger {
+    books: Mutex<Books>,
+    claim_ended: Condvar,
+}
+
+pub(crate) type Locked<'a> = MutexGuard<'a, Books>;
+
+pub(crate) struct Books {
+    pub table: Table,
+    /// The sections that calls are mapping right now. They enter the table once they are filled.
+    pub(super) arriving: Vec<Section>,
+    device_name: String,
+    lanes: Vec<Option<Lane>>,
+    last_number: u64,
+    waiting_for_claims: usize,
+}
+
+/// Names a command. It is harmless once that has retired, because numbers are never used again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Ticket {
+    lane: usize,
+    number: u64,
+}
+
+/// The part of an open queue that is under the lock.
+pub(super) struct Lane {
+    status: Arc<Status>,
+    pub stream: Arc<dyn Stream>,
+    pub pending: VecDeque<Pending>,
+    /// The temporary storage that `pending` holds.
+    pub temporary_bytes: u64,
+    pub failures: Failures,
+}
+
+pub(super) struct Pending {
+    ticket: Ticket,
+    event: Arc<dyn Event>,
+    after: SmallVec<[Ticket; 1]>,
+    scope: u64,
+    entry: Entry,
+}
+
+/// What the ledger needs to know of a command.
+#[derive(Default)]
+pub(super) struct Entry {
+    pub uses: SmallVec<[(Span, Use); 3]>,
+    pub temporary_bytes: u64,
+    /// The kernel and the number of indices, if it is a launch.
+    pub launch: Option<(Kernel, u64)>,
+    /// Whether its failure reaches a caller through the storage that it writes, and so not through the queue.
+    pub awaited: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Use {
+    Read,
+    /// It may read, and may write any part.
+    Modify,
+    /// It writes every byte, and reads none.
+    Overwrite,
+}
+
+impl Ledger {
+    pub fn new(device_name: &str) -> Self {
+        let books = Books {
+            table: Table::default(),
+            arriving: Vec::new(),
+            device_name: device_name.to_owned(),
+            lanes: Vec::new(),
+            last_number: 0,
+            waiting_for_claims: 0,
+        };
+        Self { books: Mutex::new(books), claim_ended: Condvar::new() }
+    }
+
+    pub fn lock(&self) -> Locked<'_> {
+        lock(&self.books)
+    }
+
+    /// Lets go of the lock until the command is complete, and retires it.
+    pub(super) fn complete<'a>(&'a self, books: Locked<'a>, ticket: Option<Ticket>) -> Locked<'a> {
+        let Some(pending) = ticket.and_then(|ticket| books.pending(ticket)) else { return books };
+        let (ticket, event) = (pending.ticket, pending.event.clone());
+        drop(books);
+        event.wait();
+        let mut books = self.lock();
+        books.retire(ticket);
+        books
+    }
+
+    /// Lets go of the lock until some claim has ended.
+    pub(super) fn await_claim<'a>(&'a self, mut books: Locked<'a>) -> Locked<'a> {
+        books.waiting_for_claims += 1;
+        books = wait(&self.claim_ended, books);
+        books.waiting_for_claims -= 1;
+        books
+    }
+
+    pub(super) fn announce_claim_end(&self, books: &Books) {
+        if books.waiting_for_claims > 0 {
+            self.claim_ended.notify_all();
+        }
+    }
+
+    /// Completes the queues that hold temporary storage, which frees it.
+    pub fn drain_temporaries(&self) {
+        let mut books = self.lock();
+        let holders = books.lanes.iter().flatten().filter(|lane| lane.temporary_bytes > 0);
+        for last in holders.map(Lane::last).collect::<Vec<_>>() {
+            books = self.complete(books, last);
+        }
+    }
+}
+
+impl Books {
+    pub(super) fn open_lane(&mut self, status: Arc<Status>, stream: Arc<dyn Stream>) -> usize {
+        let index = self.lanes.iter().position(Option::is_none).unwrap_or_else(|| {
+            self.lanes.push(None);
+            self.lanes.len() - 1
+        });
+        let (pending, failures) = (VecDeque::new(), Failures::default());
+        self.lanes[index] = Some(Lane { status, stream, pending, temporary_bytes: 0, failures });
+        index
+    }
+
+    /// The lane of the queue with this `status`, unless that has been removed.
+    pub(super) fn lane(&mut self, index: usize, status: &Arc<Status>) -> Option<&mut Lane> {
+        self.lanes[index].as_mut().filter(|lane| Arc::ptr_eq(&lane.status, status))
+    }
+
+    pub(super) fn remove_lane(&mut self, index: usize) -> Option<Lane> {
+        self.lanes[index].take()
+    }
+
+    pub fn has_queues(&self) -> bool {
+        self.lanes.iter().any(Option::is_some)
+    }
+
+    fn pending(&self, ticket: Ticket) -> Option<&Pending> {
+        let pending = &self.lanes[ticket.lane].as_ref()?.pending;
+        pending.binary_search_by_key(&ticket.number, |command| command.ticket.number).ok().map(|index| &pending[index])
+    }
+
+    pub(super) fn is_pending(&self, ticket: Option<Ticket>) -> bool {
+        ticket.is_some_and(|ticket| self.pending(ticket).is_some())
+    }
+
+    /// Retires the command if it is complete, and says whether it has retired.
+    pub(super) fn poll(&mut self, ticket: Ticket) -> bool {
+        let complete = self.pending(ticket).is_none_or(|pending| pending.event.is_complete());
+        if complete {
+            self.retire(ticket);
+        }
+        complete
+    }
+
+    /// Whether every command that uses `storage` is complete.
+    pub(super) fn is_at_rest(&mut self, storage: &Storage) -> bool {
+        users(storage).into_iter().all(|ticket| self.poll(ticket))
+    }
+
+    /// Retires what is complete in one lane.
+    pub(super) fn poll_lane(&mut self, index: usize) {
+        while let Some(oldest) = self.lanes[index].as_ref().and_then(|lane| lane.ticket(0)) {
+            if !self.poll(oldest) {
+                break;
+            }
+        }
+    }
+
+    pub fn poll_all(&mut self) {
+        (0..self.lanes.len()).for_each(|index| self.poll_lane(index));
+    }
+
+    /// Enqueues on the lane `index`, which is open.
+    pub(super) fn enqueue(&mut self, index: usize, command: Command, entry: Entry) -> Result<Ticket> {
+        let mut after = SmallVec::<[Ticket; 1]>::new();
+        let mut events = SmallVec::<[Arc<dyn Event>; 1]>::new();
+        for (span, usage) in &entry.uses {
+            let history = span.storage.history();
+            let readers = history.readers.iter().filter(|_| *usage != Use::Read);
+            for &earlier in history.writer.iter().chain(readers).filter(|earlier| earlier.lane != index) {
+                if let Some(pending) = self.pending(earlier).filter(|_| !after.contains(&earlier)) {
+                    after.push(earlier);
+                    events.push(pending.event.clone());
+                }
+            }
+        }
+
+        let lane = self.lanes[index].as_mut().expect("the lane is open");
+        let event = lane.stream.enqueue(command, &events)?;
+        self.last_number += 1;
+        let ticket = Ticket { lane: index, number: self.last_number };
+        for (span, usage) in &entry.uses {
+            let mut history = span.storage.history();
+            if *usage == Use::Read {
+                history.readers.retain(|reader| reader.lane != index);
+                history.readers.push(ticket);
+            } else {
+                history.writer = Some(ticket);
+                history.readers.clear();
+            }
+        }
+        let scope = lane.status.scope.load(Ordering::Relaxed);
+        lane.failures.open(scope);
+        lane.temporary_bytes += entry.temporary_bytes;
+        lane.pending.push_back(Pending { ticket, event, after, scope, entry });
+        lane.publish();
+        Ok(ticket)
+    }
+
+    /// Retires a complete command, after all that it came after, so that damage spreads in the order of the calls.
+    fn retire(&mut self, ticket: Ticket) {
+        let mut goals: SmallVec<[Ticket; 4]> = smallvec![ticket];
+        while let Some(&goal) = goals.last() {
+            let lane = self.lanes[goal.lane].as_mut();
+            let Some(lane) = lane.filter(|lane| lane.ticket(0).is_some_and(|oldest| oldest.number <= goal.number))
+            else {
+                goals.pop();
+                continue;
+            };
+            match lane.pending[0].after.pop() {
+                Some(earlier) => goals.push(earlier),
+                None => lane.retire_oldest(&self.device_name),
+            }
+        }
+    }
+}
+
+/// The commands that may still be using `storage`.
+pub(super) fn users(storage: &Storage) -> SmallVec<[Ticket; 3]> {
+    let history = storage.history();
+    history.writer.iter().chain(&history.readers).copied().collect()
+}
+
+/// The error for whatever reads storage that the command with the failure `cause` could have written.
+pub(super) fn damaged(cause: &Error) -> Error {
+    cause.within("the data was left undefined by a failed command; overwrite or unmap it. The failure")
+}
+
+impl Lane {
+    pub fn ticket(&self, index: usize) -> Option<Ticket> {
+        self.pending.get(index).map(|pending| pending.ticket)
+    }
+
+    pub fn last(&self) -> Option<Ticket> {
+        self.pending.back().map(|pending| pending.ticket)
+    }
+
+    /// Updates the flags that let a queue with nothing to do skip the lock.
+    pub fn publish(&self) {
+        self.status.unsettled.store(!self.pending.is_empty() || !self.failures.is_empty(), Ordering::Release);
+        self.status.has_open_scopes.store(self.failures.has_open_scopes(), Ordering::Release);
+    }
+
+    fn retire_oldest(&mut self, device_name: &str) {
+        let Pending { event, scope, entry, .. } = self.pending.pop_front().expect("the lane has a command");
+        self.temporary_bytes -= entry.temporary_bytes;
+        let outcome = event.outcome();
+        if let Ok(duration) = outcome {
+            let counters = &self.status.counters;
+            match &entry.launch {
+                Some((kernel, indices)) => {
+                    counters.add_time(&counters.kernel_nanos, duration);
+                    activity::report(Work::Launch { kernel: kernel.name(), indices: *indices }, device_name, duration);
+                }
+                None => counters.add_time(&counters.transfer_nanos, duration),
+            }
+        }
+
+        let mut inputs = entry.uses.iter().filter(|(_, usage)| *usage != Use::Overwrite);
+        let inherited = inputs.find_map(|(span, _)| span.damage());
+        let cause = inherited.as_ref().or(outcome.as_ref().err());
+        for (span, usage) in &entry.uses {
+            if *usage == Use::Overwrite || (*usage == Use::Modify && cause.is_some()) {
+                span.set_damage(cause);
+            }
+        }
+        if let Some(cause) = cause.filter(|_| !entry.awaited) {
+            self.failures.record(scope, if inherited.is_some() { damaged(cause) } else { cause.clone() });
+        }
+        self.publish();
+    }
+}

@@ -1,0 +1,150 @@
+//! Copies between the caller's data and device storage.
+
+use std::time::Instant;
+
+use super::claim::{Claim, any_claimed};
+use super::ledger::{Books, Entry, Use, damaged, users};
+use super::{Inner, Queue};
+use crate::activity::{self, Work};
+use crate::backend::Command;
+use crate::data::{HostSection, Map, Place, Span};
+use crate::error::{Result, bail};
+use crate::{DeviceBuffer, Var};
+
+/// One copy that `update`, `write` or `read` asks for.
+struct Transfer<'a> {
+    host: &'a HostSection<'a>,
+    to_device: bool,
+}
+
+impl Queue {
+    /// Copies mapped data now, as each `to_device` or `to_host` says.
+    pub fn update(&self, vars: &[Var<'_>]) -> Result<()> {
+        let transfer = |var| Ok(Transfer { to_device: Map::of(var, Place::Update)?.copy_in, host: var.host()? });
+        let transfers = vars.iter().map(transfer).collect::<Result<Vec<_>>>()?;
+        self.0.transfer(&transfers, |books, host| Ok(books.table.require(&host.section)?.span_of(&host.section)))
+    }
+
+    /// Copies all of `source` into `target`, from the element `offset` on.
+    pub fn write(&self, target: &DeviceBuffer, offset: u64, source: &Var<'_>) -> Result<()> {
+        self.transfer_buffer(target, offset, source, Place::Write)
+    }
+
+    /// Fills `target` from `source`, from the element `offset` on.
+    pub fn read(&self, source: &DeviceBuffer, offset: u64, target: &Var<'_>) -> Result<()> {
+        self.transfer_buffer(source, offset, target, Place::Read)
+    }
+
+    /// A view of the storage behind mapped data, for a `var` with `use_device`. It is stale once that is unmapped.
+    pub fn buffer(&self, var: &Var<'_>) -> Result<DeviceBuffer> {
+        Map::of(var, Place::Buffer)?;
+        self.0.check_open()?;
+        let section = &var.host()?.section;
+        let span = self.0.lock().table.require(section)?.span_of(section);
+        Ok(DeviceBuffer::viewing(self.device().clone(), section.element, &span))
+    }
+
+    fn transfer_buffer(&self, buffer: &DeviceBuffer, offset: u64, var: &Var<'_>, place: Place) -> Result<()> {
+        Map::of(var, place)?;
+        let (host, element) = (var.host()?, buffer.element_type());
+        if host.section.element != element {
+            bail!(Argument, "cannot {place} {var} with a buffer of {element}; give data of the buffer's element type");
+        }
+        self.0.transfer(&[Transfer { host, to_device: place == Place::Write }], |_, host| {
+            let (span, length) = (buffer.span_on(self.device())?, host.section.bytes / element.bytes());
+            if offset.checked_add(length).is_none_or(|end| end > buffer.length()) {
+                bail!(Bounds, "{length} elements from {offset} on lie outside a buffer of {}", buffer.length());
+            }
+            Ok(span.part(offset * element.bytes(), host.section.bytes))
+        })
+    }
+}
+
+impl Inner {
+    fn transfer(
+        &self,
+        transfers: &[Transfer<'_>],
+        locate: impl Fn(&Books, &HostSection) -> Result<Span>,
+    ) -> Result<()> {
+        let downloads = || transfers.iter().filter(|transfer| !transfer.to_device);
+        downloads().try_for_each(|transfer| transfer.host.section.check_writable())?;
+        let mut must_settle = downloads().next().is_some();
+        let mut books = self.admit()?;
+        let spans = loop {
+            self.check_open()?;
+            let spans = transfers.iter().map(|transfer| locate(&books, transfer.host)).collect::<Result<Vec<_>>>()?;
+            if std::mem::take(&mut must_settle) {
+                // Most of the wait is over before the claim, which would hold up the other users of the storage.
+                books = self.settle(books)?;
+            } else if any_claimed(&spans) {
+                books = self.ledger().await_claim(books);
+            } else {
+                break spans;
+            }
+        };
+        let _claim = Claim::new(self.ledger(), &mut books, &spans, Vec::new());
+        drop(books);
+        transfers.iter().zip(&spans).try_for_each(|(transfer, span)| match transfer.to_device {
+            true => self.overwrite(span, transfer.host),
+            false => self.download_when_written(span, transfer.host),
+        })
+    }
+
+    /// Copies to claimed storage, in order with the commands that use it, and if it can without waiting for them.
+    fn overwrite(&self, span: &Span, host: &HostSection<'_>) -> Result<()> {
+        if span.bytes == 0 {
+            return Ok(());
+        }
+        if self.is_exposed() || !self.lock().is_at_rest(&span.storage) {
+            if let Ok(staged) = self.device.new_storage(span.bytes, false) {
+                self.upload(&staged, host)?;
+                staged.storage.release();
+                let command = Command::Copy { source: staged.view(), target: span.view() };
+                let uses = [(staged, Use::Read), (span.clone(), Use::Overwrite)].into_iter().collect();
+                let entry = Entry { uses, temporary_bytes: span.bytes, ..Entry::default() };
+                return self.enqueue(&mut self.lock(), command, entry).map(drop);
+            }
+            // There is no room for a second copy, so wait instead.
+            let books = self.settle(self.lock())?;
+            drop(users(&span.storage).into_iter().fold(books, |books, user| self.ledger().complete(books, Some(user))));
+        }
+        let outcome = self.upload(span, host);
+        span.set_damage(outcome.as_ref().err());
+        outcome
+    }
+
+    /// Copies from storage that no further command will write, once those that do are complete.
+    pub(super) fn download_when_written(&self, span: &Span, host: &HostSection<'_>) -> Result<()> {
+        let books = self.lock();
+        let writer = span.storage.history().writer;
+        drop(self.ledger().complete(books, writer));
+        span.damage().map_or_else(|| self.download(span, host), |cause| Err(damaged(&cause)))
+    }
+
+    /// Copies to storage that nothing else is using.
+    pub(super) fn upload(&self, span: &Span, host: &HostSection<'_>) -> Result<()> {
+        let Some(memory) = span.memory() else { return Ok(()) };
+        self.account(host, true, || memory.write(span.offset, span.bytes, &mut |target| host.read(target)))
+    }
+
+    /// Copies from storage that nothing is writing.
+    pub(super) fn download(&self, span: &Span, host: &HostSection<'_>) -> Result<()> {
+        let Some(memory) = span.memory() else { return Ok(()) };
+        self.account(host, false, || memory.read(span.offset, span.bytes, &mut |source| host.write(source)))
+    }
+
+    fn account(&self, host: &HostSection<'_>, to_device: bool, copy: impl FnOnce() -> Result<()>) -> Result<()> {
+        let (counters, bytes) = (&self.status.counters, host.section.bytes);
+        let start = (counters.profiling || activity::observed()).then(Instant::now);
+        copy()?;
+        if let Some(duration) = start.map(|start| start.elapsed()) {
+            counters.add_time(&counters.transfer_nanos, duration);
+            activity::report(Work::Transfer { bytes, to_device }, self.device.name(), duration);
+        }
+        let (counter, way) =
+            if to_device { (&counters.bytes_to_device, "to") } else { (&counters.bytes_to_host, "from") };
+        counter.add(bytes);
+        crate::log!(Debug, "copied {} ({bytes} bytes) {way} {}", host.section, self.device);
+        Ok(())
+    }
+}
