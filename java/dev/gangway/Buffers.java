@@ -1,0 +1,84 @@
+package dev.gangway;
+
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+
+/** Sees the six kinds of {@link Buffer} as one. */
+final class Buffers {
+    private Buffers() {
+    }
+
+    static Var toVar(Buffer buffer) {
+        if (buffer instanceof ByteBuffer bytes) {
+            return toVar(buffer, Elements.BYTE, bytes.order());
+        } else if (buffer instanceof ShortBuffer shorts) {
+            return toVar(buffer, Elements.SHORT, shorts.order());
+        } else if (buffer instanceof IntBuffer ints) {
+            return toVar(buffer, Elements.INT, ints.order());
+        } else if (buffer instanceof LongBuffer longs) {
+            return toVar(buffer, Elements.LONG, longs.order());
+        } else if (buffer instanceof FloatBuffer floats) {
+            return toVar(buffer, Elements.FLOAT, floats.order());
+        } else if (buffer instanceof DoubleBuffer doubles) {
+            return toVar(buffer, Elements.DOUBLE, doubles.order());
+        }
+        throw new IllegalArgumentException("a CharBuffer has no element type of a kernel; use a ShortBuffer");
+    }
+
+    private static Var toVar(Buffer buffer, int element, ByteOrder order) {
+        // The copy keeps the position and the limit from changing under us.
+        Buffer own = buffer.duplicate();
+        long flags = Call.flags(order != ByteOrder.nativeOrder(), own.isReadOnly());
+        long size = Elements.bytes(element);
+        long start = own.position() * size;
+        if (own.isDirect()) {
+            return new Var(own, Call.head(Call.DIRECT, element) | flags, start, own.remaining());
+        }
+        if (own.hasArray()) {
+            long head = Call.arrayHead(element, element) | flags;
+            return new Var(own.array(), head, own.arrayOffset() * size + start, own.remaining());
+        }
+        Native.ensureLoaded();
+        Object array = Native.backingArray(own);
+        int arrayElement = Elements.code(array.getClass().getComponentType());
+        start += Native.backingOffset(own) - Native.backingOffset(empty(arrayElement));
+        return new Var(array, Call.arrayHead(element, arrayElement) | flags, start, own.remaining());
+    }
+
+    private static Buffer empty(int element) {
+        return switch (element) {
+            case Elements.BYTE -> ByteBuffer.allocate(0);
+            case Elements.SHORT -> ShortBuffer.allocate(0);
+            case Elements.INT -> IntBuffer.allocate(0);
+            case Elements.LONG -> LongBuffer.allocate(0);
+            case Elements.FLOAT -> FloatBuffer.allocate(0);
+            default -> DoubleBuffer.allocate(0);
+        };
+    }
+
+    /** Lets the JDK throw if the memory of a direct buffer has been freed with its arena, or is another thread's. */
+    static void checkAccess(Buffer direct) {
+        if (direct.limit() == 0) {
+            return;
+        }
+        if (direct instanceof ByteBuffer bytes) {
+            bytes.get(0);
+        } else if (direct instanceof ShortBuffer shorts) {
+            shorts.get(0);
+        } else if (direct instanceof IntBuffer ints) {
+            ints.get(0);
+        } else if (direct instanceof LongBuffer longs) {
+            longs.get(0);
+        } else if (direct instanceof FloatBuffer floats) {
+            floats.get(0);
+        } else {
+            ((DoubleBuffer) direct).get(0);
+        }
+    }
+}

@@ -1,0 +1,215 @@
+package dev.gangway;
+
+import java.lang.ref.Reference;
+import java.util.Objects;
+
+/**
+ * Runs commands on one device, in order.
+ *
+ * <p>A command is enqueued, then started, then complete. A call has read its Java data when it returns. A call that
+ * copies to Java waits until the data is there; no other waits for a kernel, unless the backlog is full. Commands of
+ * different queues on the same storage take effect in the order of the calls. A call that is refused changes nothing.
+ */
+public final class CommandQueue implements AutoCloseable {
+    private final long handle;
+    private final Device device;
+    /** Null if a pool owns the queue. */
+    private final Reaper.Watch watch;
+
+    private CommandQueue(long handle, Device device, boolean owned) {
+        this.handle = handle;
+        this.device = device;
+        watch = owned ? Release.when(this, Release.Kind.QUEUE, handle) : null;
+        Reaper.start();
+    }
+
+    static CommandQueue owned(long handle, Device device) {
+        return new CommandQueue(handle, device, true);
+    }
+
+    static CommandQueue pooled(long handle, Device device) {
+        return new CommandQueue(handle, device, false);
+    }
+
+    /** {@return the device that it runs on} */
+    public Device device() {
+        return device;
+    }
+
+    /**
+     * Runs a kernel once for each index of a range. Data that is present is used as it is; other data is mapped for
+     * this launch alone.
+     *
+     * @param kernel what to run
+     * @param range the indices
+     * @param args one for each parameter: a number, a boolean, an enum constant, a {@link Var}, or a bare array,
+     *     {@code Buffer} or {@link DeviceBuffer}
+     * @throws IllegalArgumentException if the arguments do not fit the parameters
+     * @throws DataException if data is absent that must be present, or the other way round
+     * @throws KernelException if the kernel cannot be built, or fails while this call waits for it
+     */
+    public void launch(Kernel kernel, Range range, Object... args) {
+        long kernelHandle = Objects.requireNonNull(kernel, "kernel").handle();
+        Call.launch(handle, kernelHandle, Objects.requireNonNull(range, "range"), Objects.requireNonNull(args, "args"));
+        Reference.reachabilityFence(kernel);
+        Reference.reachabilityFence(this);
+    }
+
+    /**
+     * Maps data for a block of code.
+     *
+     * @param vars the data, each as copy, copyIn, copyOut, create or present
+     * @return the region, to be closed
+     */
+    public DataRegion data(Var... vars) {
+        Var[] own = Objects.requireNonNull(vars, "vars").clone();
+        return new DataRegion(call(Call.DATA, own), own);
+    }
+
+    /**
+     * Maps data until a matching {@link #exit}.
+     *
+     * @param vars the data, each as copyIn or create
+     */
+    public void enter(Var... vars) {
+        call(Call.ENTER, vars);
+    }
+
+    /**
+     * Undoes one {@link #enter}. Data that nothing else keeps mapped is released; absent data is left alone.
+     *
+     * @param vars the data, each as copyOut or delete
+     */
+    public void exit(Var... vars) {
+        call(Call.EXIT, vars);
+    }
+
+    /**
+     * Undoes every {@link #enter} of some data.
+     *
+     * @param vars the data, each as copyOut or delete
+     */
+    public void forceExit(Var... vars) {
+        call(Call.FORCE_EXIT, vars);
+    }
+
+    /**
+     * Copies mapped data now.
+     *
+     * @param vars the data, each as toDevice or toHost
+     */
+    public void update(Var... vars) {
+        call(Call.UPDATE, vars);
+    }
+
+    /**
+     * {@return a view of the storage behind mapped data} It is stale once the data has been unmapped.
+     *
+     * @param var the data, as useDevice
+     */
+    public DeviceBuffer buffer(Var var) {
+        return new DeviceBuffer(call(Call.VIEW, var), Release.Kind.VIEW, device, var.element(), var.length);
+    }
+
+    /**
+     * Copies Java data into a buffer.
+     *
+     * @param target the buffer
+     * @param offset the first of its elements to write
+     * @param source all that is copied, of the buffer's element type
+     */
+    public void write(DeviceBuffer target, long offset, Var source) {
+        transfer(true, Objects.requireNonNull(target, "target"), offset, Objects.requireNonNull(source, "source"));
+    }
+
+    /**
+     * Copies from a buffer into Java data.
+     *
+     * @param source the buffer
+     * @param offset the first of its elements to read
+     * @param target all that is filled, of the buffer's element type
+     */
+    public void read(DeviceBuffer source, long offset, Var target) {
+        transfer(false, Objects.requireNonNull(source, "source"), offset, Objects.requireNonNull(target, "target"));
+    }
+
+    /** Starts every enqueued command: they will complete with no further call. */
+    public void flush() {
+        Native.flush(handle);
+        Reference.reachabilityFence(this);
+    }
+
+    /**
+     * Waits for every enqueued command.
+     *
+     * @throws GangwayException if one has failed since the last call; the queue stays usable
+     */
+    public void finish() {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(() -> Native.finish(handle));
+        } else {
+            Native.finish(handle);
+        }
+        Reference.reachabilityFence(this);
+    }
+
+    /** {@return whether every enqueued command is complete} It neither waits nor flushes. */
+    public boolean isIdle() {
+        boolean idle = Native.isIdle(handle);
+        Reference.reachabilityFence(this);
+        return idle;
+    }
+
+    /** {@return its totals so far} */
+    public QueueStats stats() {
+        long[] values = Native.queueStats(handle);
+        Reference.reachabilityFence(this);
+        return new QueueStats(values);
+    }
+
+    /**
+     * {@return the {@code cl_command_queue}, or 0 on the host} Do not release it. From now on, {@link #finish} and
+     * transfers on this queue also wait for the commands that others put on it.
+     */
+    public long nativeHandle() {
+        long value = Native.queueHandle(handle);
+        Reference.reachabilityFence(this);
+        return value;
+    }
+
+    /**
+     * Finishes the queue and frees it. Mappings belong to the device, and stay.
+     *
+     * @throws GangwayException as {@link #finish} does; the queue is freed all the same
+     * @throws IllegalStateException if it belongs to an open pool
+     */
+    @Override
+    public void close() {
+        if (watch != null) {
+            watch.cancel();
+        }
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(() -> Native.closeQueue(handle, false));
+        } else {
+            Native.closeQueue(handle, false);
+        }
+        Reference.reachabilityFence(this);
+    }
+
+    @Override
+    public String toString() {
+        return "a queue on " + device;
+    }
+
+    private long call(int code, Var... vars) {
+        long result = Call.withVars(code, handle, Objects.requireNonNull(vars, "vars"));
+        Reference.reachabilityFence(this);
+        return result;
+    }
+
+    private void transfer(boolean write, DeviceBuffer buffer, long offset, Var var) {
+        Call.transfer(handle, write, buffer.handle(), offset, var);
+        Reference.reachabilityFence(buffer);
+        Reference.reachabilityFence(this);
+    }
+}

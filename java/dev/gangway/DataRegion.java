@@ -1,0 +1,51 @@
+package dev.gangway;
+
+import java.lang.ref.Reference;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Keeps data mapped until it is closed. It comes from {@link CommandQueue#data}. */
+public final class DataRegion implements AutoCloseable {
+    private final long handle;
+    private final Reaper.Watch watch;
+    /** Null once it is closed, so that it keeps no array alive. */
+    private volatile Var[] mapped;
+
+    DataRegion(long handle, Var[] vars) {
+        this.handle = handle;
+        List<Var> javaData = new ArrayList<>(vars.length);
+        for (Var var : vars) {
+            // A device buffer has nothing to copy back, and may be closed before the region is.
+            if (!(var.data instanceof DeviceBuffer)) {
+                javaData.add(var);
+            }
+        }
+        mapped = javaData.toArray(new Var[0]);
+        watch = Release.when(this, Release.Kind.REGION, handle);
+    }
+
+    /**
+     * Ends the region. Data that nothing else keeps mapped is copied back, if its {@link Var} asks for that, and
+     * released. It works after the queue has been closed too.
+     *
+     * @throws GangwayException if a failed command could have written the data, which is then released uncopied
+     */
+    @Override
+    public void close() {
+        Var[] vars = mapped;
+        if (vars == null) {
+            return;
+        }
+        try {
+            Call.withVars(Call.CLOSE_REGION, handle, vars);
+        } catch (RuntimeException failure) {
+            // The call may have failed before it reached the region, if a buffer's memory has been freed.
+            Native.abandonRegion(handle, false);
+            throw failure;
+        } finally {
+            mapped = null;
+            watch.cancel();
+            Reference.reachabilityFence(this);
+        }
+    }
+}

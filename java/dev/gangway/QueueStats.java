@@ -1,0 +1,57 @@
+package dev.gangway;
+
+/** The totals of a {@link CommandQueue} at one moment. */
+public final class QueueStats {
+    private final long[] values;
+
+    QueueStats(long[] values) {
+        this.values = values;
+    }
+
+    /** {@return the launches that were accepted, empty ones included} */
+    public long launches() {
+        return values[0];
+    }
+
+    /** {@return the bytes copied from Java data} */
+    public long bytesToDevice() {
+        return values[1];
+    }
+
+    /** {@return the bytes copied to Java data} */
+    public long bytesToHost() {
+        return values[2];
+    }
+
+    /** {@return the calls of {@code flush}, and the {@code FLUSH} actions of a pool} */
+    public long flushes() {
+        return values[3];
+    }
+
+    /** {@return the calls of {@code finish}, and the {@code FINISH} actions of a pool} */
+    public long finishes() {
+        return values[4];
+    }
+
+    /** {@return the time spent waiting for builds; 0 unless the queue is a profiling one} */
+    public long buildNanos() {
+        return values[5];
+    }
+
+    /** {@return the time spent copying; 0 unless the queue is a profiling one} */
+    public long transferNanos() {
+        return values[6];
+    }
+
+    /** {@return the time that completed launches ran; 0 unless the queue is a profiling one} */
+    public long kernelNanos() {
+        return values[7];
+    }
+
+    @Override
+    public String toString() {
+        return "QueueStats[launches=" + launches() + ", bytesToDevice=" + bytesToDevice() + ", bytesToHost="
+                + bytesToHost() + ", flushes=" + flushes() + ", finishes=" + finishes() + ", buildNanos=" + buildNanos()
+                + ", transferNanos=" + transferNanos() + ", kernelNanos=" + kernelNanos() + "]";
+    }
+}

@@ -1,0 +1,142 @@
+//! The numbers by which Java refers to Rust objects.
+//!
+//! A handle packs a kind, a slot and that slot's generation, so a stale or foreign one is an error, never a wild
+//! pointer. Each slot has its own lock on its own cache line, so that threads which use different objects do not meet.
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use gangway_runtime::bridge::OpenRegion;
+use gangway_runtime::{Device, DeviceBuffer, Error, ErrorKind, Kernel, Queue, Result, log};
+
+pub(crate) static DEVICES: Handles<Device> = Handles::new(Kind::Device);
+pub(crate) static QUEUES: Handles<Queue> = Handles::new(Kind::Queue);
+pub(crate) static KERNELS: Handles<Kernel> = Handles::new(Kind::Kernel);
+pub(crate) static BUFFERS: Handles<DeviceBuffer> = Handles::new(Kind::Buffer);
+pub(crate) static REGIONS: Handles<OpenRegion> = Handles::new(Kind::Region);
+
+const SLOT_BITS: u32 = 26;
+const GENERATION_BITS: u32 = 32;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Kind {
+    Device = 1,
+    Queue,
+    Kernel,
+    Buffer,
+    Region,
+    Enum,
+    Pool,
+}
+
+pub(crate) struct Handles<T> {
+    kind: Kind,
+    /// Bucket `n` holds the slots from 2^n on. Buckets never move, so a look-up takes no lock on the table.
+    buckets: [OnceLock<Box<[Line<T>]>>; SLOT_BITS as usize],
+    vacancies: Mutex<Vacancies>,
+}
+
+#[repr(align(64))]
+struct Line<T>(Mutex<Slot<T>>);
+
+struct Slot<T> {
+    generation: u32,
+    value: Option<Arc<T>>,
+}
+
+struct Vacancies {
+    freed: Vec<usize>,
+    /// The highest slot that has been used. There is no slot 0.
+    highest: usize,
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<T> Handles<T> {
+    pub const fn new(kind: Kind) -> Self {
+        let vacancies = Mutex::new(Vacancies { freed: Vec::new(), highest: 0 });
+        Self { kind, buckets: [const { OnceLock::new() }; SLOT_BITS as usize], vacancies }
+    }
+
+    /// A new handle, which is positive.
+    pub fn insert(&self, value: Arc<T>) -> i64 {
+        let index = {
+            let mut vacancies = lock(&self.vacancies);
+            vacancies.freed.pop().unwrap_or_else(|| {
+                vacancies.highest += 1;
+                vacancies.highest
+            })
+        };
+        assert!(index < 1 << SLOT_BITS, "more than 2^{SLOT_BITS} objects of the kind {:?} are open", self.kind);
+        let empty = |_| Line(Mutex::new(Slot { generation: 0, value: None }));
+        let size = 1 << index.ilog2();
+        let bucket = self.buckets[index.ilog2() as usize].get_or_init(|| (0..size).map(empty).collect());
+        let mut slot = lock(&bucket[index - size].0);
+        slot.value = Some(value);
+        let handle = self.handle(index, slot.generation);
+        log!(DebugTrace, "out: the {:?} handle {handle:#x}", self.kind);
+        handle
+    }
+
+    pub fn get(&self, handle: i64) -> Result<Arc<T>> {
+        log!(DebugTrace, "in: the {:?} handle {handle:#x}", self.kind);
+        self.slot(handle).and_then(|(_, slot)| slot.value.clone()).ok_or_else(|| self.closed())
+    }
+
+    /// Makes the handle stale. Calls that have looked it up already keep the object until they end.
+    pub fn remove(&self, handle: i64) -> Option<Arc<T>> {
+        let (index, mut slot) = self.slot(handle)?;
+        let value = slot.value.take()?;
+        // A slot that has run out of generations is never used again.
+        if let Some(next) = slot.generation.checked_add(1) {
+            slot.generation = next;
+            drop(slot);
+            lock(&self.vacancies).freed.push(index);
+        }
+        Some(value)
+    }
+
+    fn handle(&self, index: usize, generation: u32) -> i64 {
+        ((self.kind as i64) << GENERATION_BITS | i64::from(generation)) << SLOT_BITS | index as i64
+    }
+
+    fn slot(&self, handle: i64) -> Option<(usize, MutexGuard<'_, Slot<T>>)> {
+        let index = (handle & ((1 << SLOT_BITS) - 1)) as usize;
+        let bucket = index.checked_ilog2()?;
+        let slot = lock(&self.buckets[bucket as usize].get()?[index - (1 << bucket)].0);
+        (self.handle(index, slot.generation) == handle).then_some((index, slot))
+    }
+
+    #[cold]
+    fn closed(&self) -> Error {
+        Error::new(ErrorKind::State, format!("the {} is closed", format!("{:?}", self.kind).to_lowercase()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reused_slot_refuses_the_old_handle() {
+        let table = Handles::new(Kind::Queue);
+        let old = table.insert(Arc::new("old"));
+        assert_eq!(*table.remove(old).unwrap(), "old");
+        let new = table.insert(Arc::new("new"));
+        assert_eq!(old % (1 << SLOT_BITS), new % (1 << SLOT_BITS));
+        assert_eq!(table.get(old).unwrap_err().message(), "the queue is closed");
+        assert!(table.remove(old).is_none());
+        assert_eq!(*table.get(new).unwrap(), "new");
+    }
+
+    #[test]
+    fn handles_of_another_kind_and_made_up_ones_are_refused() {
+        let (queues, kernels) = (Handles::new(Kind::Queue), Handles::new(Kind::Kernel));
+        let handles: Vec<_> = (0..1000).map(|value| queues.insert(Arc::new(value))).collect();
+        assert!(handles.iter().zip(0..).all(|(&handle, value)| *queues.get(handle).unwrap() == value));
+        for wrong in [kernels.insert(Arc::new(0)), 0, 1, -1, i64::MIN, i64::MAX, handles[999] + 1, -handles[0]] {
+            assert_eq!(queues.get(wrong).unwrap_err().kind(), ErrorKind::State);
+        }
+    }
+}
