@@ -109,3 +109,61 @@ impl Allocator {
         !freed.is_empty()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::backend::host::Host;
+
+    const MIB: u64 = 1 << 20;
+
+    /// An allocator with these spare blocks, which are too young to go by age however slowly the test runs.
+    fn with_spares(memory_bytes: u64, sizes: &[u64]) -> Allocator {
+        let allocator = Allocator::new(Arc::new(Host::new(Some(memory_bytes))));
+        let since = Instant::now() + Duration::from_secs(3600);
+        let spare = |&bytes| Spare { memory: allocator.backend.allocate(bytes).unwrap(), bytes, since };
+        let spares = Spares { blocks: sizes.iter().map(spare).collect(), bytes: sizes.iter().sum() };
+        *lock(&allocator.spares) = spares;
+        allocator
+    }
+
+    fn spare_sizes(allocator: &Allocator) -> Vec<u64> {
+        lock(&allocator.spares).blocks.iter().map(|spare| spare.bytes).collect()
+    }
+
+    #[test]
+    fn a_block_is_reused_for_its_own_size_and_is_not_taken_for_zeroed() {
+        let allocator = with_spares(1024 * MIB, &[100, 200]);
+        assert!(!allocator.take(200).unwrap().1);
+        assert!(allocator.take(99).unwrap().1);
+        assert_eq!(spare_sizes(&allocator), [100]);
+    }
+
+    #[test]
+    fn spare_blocks_give_way_to_new_memory() {
+        let roomy = with_spares(1024 * MIB, &[30 * MIB, 20 * MIB, 10 * MIB]);
+        roomy.take(1).unwrap();
+        assert_eq!(spare_sizes(&roomy), [20 * MIB, 10 * MIB]);
+
+        let tight = with_spares(8 * MIB, &[MIB, MIB / 2]);
+        tight.reserve(7 * MIB).unwrap();
+        tight.take(7 * MIB).unwrap();
+        assert_eq!(spare_sizes(&tight), [MIB / 2]);
+    }
+
+    #[test]
+    fn spare_blocks_stay_within_a_quarter_of_the_device() {
+        let allocator = with_spares(8 * MIB, &[MIB, MIB]);
+        allocator.put(allocator.backend.allocate(10).unwrap(), 10);
+        assert_eq!(spare_sizes(&allocator), [MIB, 10]);
+    }
+
+    #[test]
+    fn a_refusal_has_both_numbers_and_reserves_nothing() {
+        let allocator = with_spares(1000, &[]);
+        allocator.reserve(600).unwrap();
+        let message = allocator.reserve(401).unwrap_err().to_string();
+        assert!(["401", "600", "1000"].iter().all(|number| message.contains(number)), "{message}");
+        assert_eq!(allocator.held(), 600);
+    }
+}
