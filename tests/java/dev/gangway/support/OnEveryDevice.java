@@ -1,0 +1,23 @@
+package dev.gangway.support;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.TestTemplate;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/**
+ * Runs a test on the host and on each OpenCL device. The test may take a {@code Device} and any number of
+ * {@code CommandQueue}s. The queues are closed after it, and a test that took one fails if it leaves storage allocated.
+ */
+@Target(ElementType.METHOD)
+@Retention(RetentionPolicy.RUNTIME)
+@TestTemplate
+@ExtendWith(DeviceInvocations.class)
+@Tag("devices")
+@Timeout(value = 300, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+public @interface OnEveryDevice {
+}
