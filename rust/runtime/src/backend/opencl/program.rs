@@ -16,7 +16,7 @@ use super::stream::{Enqueued, Lane};
 use crate::backend::{Argument, Constant, Parameter, Program};
 use crate::error::bail;
 use crate::sync::lock;
-use crate::{ElementType, Range, Result};
+use crate::{ElementType, Error, ErrorKind, Range, Result, log};
 
 pub(super) struct KernelProgram {
     routine: Arc<Routine>,
@@ -26,12 +26,18 @@ pub(super) struct KernelProgram {
     first: OnceLock<Entry>,
     /// One for each further combination of clauses.
     others: Mutex<Vec<Arc<Entry>>>,
+    /// The adapters that the compiler has refused, and is not asked for again.
+    refused: Mutex<Vec<(Vec<Role>, Error)>>,
 }
 
 impl KernelProgram {
     pub fn general(device: &Arc<Shared>, body: &OpenClBody) -> Result<Self> {
         let (routine, entry) = Routine::build(device, body)?;
-        Ok(Self { routine: Arc::new(routine), constants: Vec::new(), first: entry.into(), others: Mutex::default() })
+        Ok(Self { first: entry.into(), ..Self::unbuilt(Arc::new(routine), Vec::new()) })
+    }
+
+    fn unbuilt(routine: Arc<Routine>, constants: Vec<Constant>) -> Self {
+        Self { routine, constants, first: OnceLock::new(), others: Mutex::default(), refused: Mutex::default() }
     }
 
     fn fixed(&self, index: usize) -> Option<Role> {
@@ -73,6 +79,21 @@ impl KernelProgram {
         self.routine.adapt(roles, if self.constants.is_empty() { Purpose::Adapter } else { Purpose::Variant })
     }
 
+    fn adapt_for_launch(&self, roles: Vec<Role>) -> Result<Entry> {
+        if let Some((_, error)) = lock(&self.refused).iter().find(|(refused, _)| *refused == roles) {
+            return Err(error.clone());
+        }
+        self.adapt(roles.clone()).inspect_err(|error| {
+            if error.kind() == ErrorKind::Kernel {
+                lock(&self.refused).push((roles, error.clone()));
+            }
+            if !self.constants.is_empty() {
+                let (name, device) = (self.routine.body.name(), &self.routine.device.description.name);
+                log!(Warning, "a variant of {name} failed to build on {device}; using the general body: {error}");
+            }
+        })
+    }
+
     /// Calls `then` with the entry for these arguments, which is built if it is new.
     fn with_entry<R>(&self, arguments: &[Argument], then: impl FnOnce(&Entry) -> Result<R>) -> Result<R> {
         if let Some(entry) = self.first.get().filter(|entry| self.suits(entry, arguments)) {
@@ -85,7 +106,7 @@ impl KernelProgram {
         }
         // No lock is held during the build; threads that race here share it in `compiler`.
         let role = |index| arguments.get(index).map_or(Role::Direct, |argument| self.role(index, argument));
-        let entry = self.adapt((0..self.routine.declarations.len()).map(role).collect())?;
+        let entry = self.adapt_for_launch((0..self.routine.declarations.len()).map(role).collect())?;
         if let Err(entry) = self.first.set(entry) {
             let mut others = lock(&self.others);
             if find(&others).is_none() {
@@ -235,8 +256,11 @@ impl Program for KernelProgram {
     }
 
     fn variant(&self, constants: &[Constant]) -> Result<Option<Arc<dyn Program>>> {
-        let (first, others) = Default::default();
-        let variant = Self { routine: self.routine.clone(), constants: constants.to_vec(), first, others };
+        // A struct has no literal, though a caller may give a small one as a number.
+        if constants.iter().any(|constant| self.routine.types[constant.index].lane().is_none()) {
+            return Ok(None);
+        }
+        let variant = Self::unbuilt(self.routine.clone(), constants.to_vec());
         let declarations = &self.routine.declarations;
         // The roles of `__local` parameters depend on the launch, so such a variant is built by `ready`.
         if declarations.iter().all(|declared| declared.space != Space::Local) {
