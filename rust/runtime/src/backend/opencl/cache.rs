@@ -156,3 +156,65 @@ fn is_trusted(file: &fs::Metadata) -> bool {
 fn is_trusted(_: &fs::Metadata) -> bool {
     true
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    struct Scratch(Folder);
+
+    impl Scratch {
+        fn new(name: &str, max_bytes: u64) -> Self {
+            let folder = Folder { path: env::temp_dir().join(format!("gangway-{name}-{}", process::id())), max_bytes };
+            folder.create().unwrap();
+            Self(folder)
+        }
+    }
+
+    impl Drop for Scratch {
+        fn drop(&mut self) {
+            let _ = fs::remove_dir_all(&self.0.path);
+        }
+    }
+
+    #[test]
+    fn the_file_that_was_used_longest_ago_goes_first_and_other_files_stay() {
+        let Scratch(folder) = &Scratch::new("trim", 2500);
+        fs::write(folder.path.join("notes.txt"), [0; 5000]).unwrap();
+        for (key, age) in [("old", 20), ("newer", 10)] {
+            folder.store(key, &[1; 1000]).unwrap();
+            let file = File::options().write(true).open(folder.file_of(key)).unwrap();
+            file.set_modified(SystemTime::now() - Duration::from_secs(age)).unwrap();
+        }
+        assert!(folder.load("old").is_some());
+        folder.store("newest", &[2; 1000]).unwrap();
+        assert_eq!(["old", "newer", "newest"].map(|key| folder.load(key).is_some()), [true, false, true]);
+        assert!(folder.path.join("notes.txt").exists());
+    }
+
+    #[test]
+    fn a_file_that_is_cut_short_or_has_another_key_is_a_miss() {
+        let Scratch(folder) = &Scratch::new("damage", MAX_FOLDER_BYTES);
+        folder.store("key", b"value").unwrap();
+        assert_eq!(folder.load("key").unwrap(), b"value");
+        fs::copy(folder.file_of("key"), folder.file_of("ke")).unwrap();
+        assert_eq!(folder.load("ke"), None);
+        let bytes = fs::read(folder.file_of("key")).unwrap();
+        for length in 0..bytes.len() {
+            fs::write(folder.file_of("key"), &bytes[..length]).unwrap();
+            assert_eq!(folder.load("key"), None);
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_file_that_others_may_write_is_a_miss() {
+        use std::os::unix::fs::PermissionsExt;
+        let Scratch(folder) = &Scratch::new("shared", MAX_FOLDER_BYTES);
+        folder.store("key", b"value").unwrap();
+        fs::set_permissions(folder.file_of("key"), fs::Permissions::from_mode(0o666)).unwrap();
+        assert_eq!(folder.load("key"), None);
+    }
+}

@@ -90,3 +90,51 @@ fn widen(grid: &mut Grid, grouped: usize, fit: &Fit) {
         grid.local[axis] = 1 << room.max(1).ilog2().min(grid.global[axis].trailing_zeros());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CPU: Fit =
+        Fit { cpu: true, compute_units: 2, max_group: 4096, max_extent: [4096; 3], uniform: false, costly_groups: false };
+
+    #[test]
+    fn the_pieces_cover_any_range_in_order_and_keep_to_the_limits() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let sizes: Vec<u64> = (0..random.usize(1..=3)).map(|_| 1 + (random.u64(..70_000) >> random.u8(..17))).collect();
+            let range = Range::of(&sizes).unwrap();
+            let fit = Fit {
+                cpu: random.bool(),
+                compute_units: random.usize(1..65),
+                max_group: random.usize(1..1025),
+                max_extent: [(); 3].map(|()| random.u64(1..1025)),
+                uniform: random.u8(..4) == 0,
+                costly_groups: random.bool(),
+            };
+            let plan = Plan::choose(&range, &fit);
+            assert!(!fit.uniform || plan.rest.is_empty());
+            let (mut next, mut count) = ([0; 3], 0);
+            for grid @ Grid { offset, global, local, .. } in plan.grids() {
+                assert!(grid.group_size() <= fit.max_group, "{range} {fit:?}");
+                count += global.iter().product::<usize>() as u64;
+                for axis in 0..3 {
+                    assert!(global[axis] % local[axis] == 0 && local[axis] as u64 <= fit.max_extent[axis]);
+                    // What the prelude computes.
+                    let (first, size) = (offset[axis] - (offset[axis] & (local[axis] - 1)), offset[axis] + global[axis]);
+                    assert_eq!((first, size as u64), (next[axis], range.size()[axis]), "{range} {fit:?}");
+                    next[axis] = (first + global[axis]) % size;
+                }
+            }
+            assert_eq!((next, count), ([0; 3], range.count()));
+        }
+    }
+
+    #[test]
+    fn a_prime_size_runs_in_large_groups() {
+        for fit in [CPU, Fit { cpu: false, ..CPU }] {
+            let plan = Plan::choose(&Range::of(&[1_000_003]).unwrap(), &fit);
+            assert!(plan.grids().map(Grid::groups).sum::<usize>() < 4000 && plan.rest.len() <= 2, "{plan:?}");
+        }
+    }
+}

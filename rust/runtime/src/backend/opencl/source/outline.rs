@@ -191,3 +191,58 @@ fn declaration(tokens: &[Token<'_>]) -> Option<Declaration> {
     declared.type_name = words.join(" ");
     (pointer != (declared.space == Space::Value)).then_some(declared)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn declared(source: &str, options: &str) -> Option<Vec<String>> {
+        let spell = |found: Declaration| format!("{} {}", found.spelled_with(&found.type_name), found.name);
+        Some(Outline::new(source, options).declarations("k")?.into_iter().map(spell).collect())
+    }
+
+    #[test]
+    fn declarations_are_read_only_where_they_are_certain() {
+        let plain = "/* k(int no) {} */ kernel void k(int a);\n__kernel __attribute__((x(1))) void k(\n\
+            global float const *restrict a, // b,\n unsigned int n, __local int* const t) { \"}\"; '{'; }";
+        assert_eq!(declared(plain, "-DX").unwrap(), ["__global const float* a", "unsigned int n", "__local int* t"]);
+        assert_eq!(declared("kernel void k(void) {}", "").unwrap(), [""; 0]);
+        assert_eq!(declared(plain, "-Dfloat=double"), None);
+        for before in ["#define n m\n", "#include \"a.h\"\n", "#if A\n", "kernel void k() {}"] {
+            assert_eq!(declared(&format!("{before}{plain}"), ""), None, "{before}");
+        }
+        assert_eq!(declared("kernel void k(global int a[]) {}", ""), None);
+    }
+
+    #[test]
+    fn only_what_a_kernel_can_reach_decides_whether_it_sees_groups() {
+        let source = "void wait() { barrier(1); } void indirect() { wait(); } kernel void a() { indirect(); }
+            kernel void b() { get_global_id(0); /* barrier */ }";
+        let sees = |before: &str, name| Outline::new(&format!("{before}{source}"), "").may_see_groups(name);
+        assert!(sees("", "a") && !sees("", "b") && sees("", "made_by_a_macro"));
+        assert!(sees("#define SYNC wait()\n", "b") && sees("#include <a.h>\n", "b"));
+    }
+
+    #[test]
+    fn doubles_are_needed_only_if_nothing_can_take_them_out() {
+        let needs = |source| Outline::new(source, "").needs_doubles();
+        assert!(needs("double4 a;") && needs("#if A\n#endif\ndouble a;"));
+        assert!(!needs("#ifdef cl_khr_fp64\ndouble a;\n#endif\n// double\nint doubled;"));
+        assert!(!needs("#define double float\ndouble a;"));
+    }
+
+    #[test]
+    fn no_text_makes_it_panic() {
+        let pieces = ["k", "(", ")", "{", "}", "#", "define ", "if", "\n", "\\", "\"", "'", "/", "*", ",", "é", " ", "kernel "];
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut found = 0;
+        for _ in 0..20_000 {
+            let mut text = |most| (0..random.usize(..most)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>();
+            let source = format!("{}k({}){{{}}}", text(8), text(4), text(8));
+            let outline = Outline::new(&source, "");
+            let _ = (outline.may_see_groups("k"), outline.needs_doubles(), outline.templates_of(&["k"]));
+            found += usize::from(outline.declarations("k").is_some());
+        }
+        assert!(found > 100);
+    }
+}

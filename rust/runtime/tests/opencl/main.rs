@@ -1,0 +1,13 @@
+//! What only OpenCL devices do. It runs on the installed driver, and `oclgrind` runs it again on Oclgrind.
+
+#![cfg(target_os = "linux")]
+
+mod builds;
+mod builtins;
+mod clauses;
+mod disk_cache;
+mod oclgrind;
+mod parameters;
+mod ranges;
+mod support;
+mod variants;

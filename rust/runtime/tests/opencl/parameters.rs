@@ -1,0 +1,84 @@
+use gangway_runtime::{Arg, ErrorKind, Var};
+
+use crate::support::*;
+
+#[test]
+fn typedefs_structs_vectors_and_enums_reach_the_kernel() {
+    let queue = queue!();
+    let source = "typedef float real; typedef ushort small; typedef struct { int a; long b; } pair; struct opaque;
+        __kernel void kinds(__global real* out, real r, small s, pair p, float3 v, Mode mode, __constant pair* pairs,
+                            __global const void* raw) {
+            out[0] = r; out[1] = s; out[2] = p.a + p.b; out[3] = v.z; out[4] = mode == Mode_FAST; out[5] = pairs[0].b;
+            out[6] = *(__global const char*)raw;
+        }
+        __kernel void incomplete(__global struct opaque* unused, pair p, __global long* out) { *out = p.b; }";
+    let modes: &[(&str, &[&str])] = &[("Mode", &["SLOW", "FAST"])];
+    let (kinds, mut out, pairs) = (kernel(source, "kinds").enums(modes).unwrap(), [0f32; 7], [1i64, 2, 3, 4]);
+    let (pair, vector, raw, doubles) = ([4i64, 5], [1f32, 2.0, 3.0, 0.0], [6i8], [0f64; 2]);
+    queue.enter(&[Var::of(&pairs).copy_in()]).unwrap();
+    let args: [Arg<'_>; 8] = [
+        Var::of_mut(&mut out).into(),
+        2.into(),
+        65535.into(),
+        Var::of(&pair).into(),
+        Var::of(&vector).into(),
+        Arg::Constant("FAST"),
+        Var::of(&pairs).section(2, 2).unwrap().into(),
+        Var::of(&raw).into(),
+    ];
+    queue.launch(&kinds, range(&[1]), &args).unwrap();
+    let wrong: [(usize, Arg<'_>, &str); 4] = [
+        (0, Var::of(&doubles).into(), "float elements"),
+        (2, 65536.into(), "65535"),
+        (3, Var::of(&raw).into(), "16 bytes"),
+        (5, Arg::Constant("OTHER"), "SLOW, FAST"),
+    ];
+    for (index, arg, hint) in wrong {
+        let mut args = args;
+        args[index] = arg;
+        assert_mentions(&queue.launch(&kinds, range(&[1]), &args).unwrap_err(), &[hint]);
+    }
+    queue.exit(&[Var::of(&pairs).delete()]).unwrap();
+    assert_eq!(out, [2.0, 65535.0, 9.0, 3.0, 1.0, 4.0, 6.0]);
+    assert_eq!(records("built type probe of kinds "), 1);
+
+    let (incomplete, mut out) = (kernel(source, "incomplete").enums(modes).unwrap(), [0i64]);
+    let args = [Var::of(&raw).copy_in().into(), Var::of(&pair).into(), Var::of_mut(&mut out).into()];
+    queue.launch(&incomplete, range(&[1]), &args).unwrap();
+    assert_eq!(out, [5]);
+}
+
+#[test]
+fn images_and_samplers_are_refused() {
+    let queue = queue!();
+    let source = "typedef sampler_t picker;
+        __kernel void image(read_only image2d_t a) {}
+        __kernel void sampler(sampler_t a) {}
+        __kernel void renamed(picker a) {}";
+    for name in ["image", "sampler", "renamed"] {
+        for arg in [1i64.into(), 1i32.into(), Var::of(&[1i64]).into()] {
+            let error = queue.launch(&kernel(source, name), range(&[1]), &[arg]).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Argument, "{name}: {error}");
+            assert_mentions(&error, &["samplers"]);
+        }
+    }
+}
+
+#[test]
+fn an_empty_array_is_a_null_pointer_and_too_large_a_constant_one_is_refused() {
+    let queue = queue!();
+    let table = kernel("__kernel void table(__constant char* a, __global int* out) { *out = 1; }", "table");
+    let mut out = [0];
+    queue.launch(&table, range(&[1]), &[Var::of::<i8>(&[]).into(), Var::of_mut(&mut out).into()]).unwrap();
+    assert_eq!(out, [1]);
+    if queue.device().max_allocation_bytes() > 16 * queue.device().local_memory_bytes() && !is_gpu(&queue) {
+        let large = vec![0i8; 16 * queue.device().local_memory_bytes() as usize];
+        let error = queue.launch(&table, range(&[1]), &[Var::of(&large).into(), Var::of_mut(&mut out).into()]);
+        assert_mentions(&error.unwrap_err(), &["__constant", &large.len().to_string()]);
+    }
+}
+
+/// Some GPUs allow a constant argument as large as any other.
+fn is_gpu(queue: &gangway_runtime::Queue) -> bool {
+    queue.device().device_type() == gangway_runtime::DeviceType::Gpu
+}
