@@ -1,4 +1,4 @@
-use gangway_runtime::{Arg, ErrorKind, Var};
+use gangway_runtime::{Arg, DeviceType, ErrorKind, Var};
 
 use crate::support::*;
 
@@ -65,20 +65,20 @@ fn images_and_samplers_are_refused() {
 }
 
 #[test]
-fn an_empty_array_is_a_null_pointer_and_too_large_a_constant_one_is_refused() {
+fn a_constant_argument_may_be_empty_or_a_small_section_of_a_large_array() {
     let queue = queue!();
-    let table = kernel("__kernel void table(__constant char* a, __global int* out) { *out = 1; }", "table");
-    let mut out = [0];
-    queue.launch(&table, range(&[1]), &[Var::of::<i8>(&[]).into(), Var::of_mut(&mut out).into()]).unwrap();
-    assert_eq!(out, [1]);
-    if queue.device().max_allocation_bytes() > 16 * queue.device().local_memory_bytes() && !is_gpu(&queue) {
-        let large = vec![0i8; 16 * queue.device().local_memory_bytes() as usize];
-        let error = queue.launch(&table, range(&[1]), &[Var::of(&large).into(), Var::of_mut(&mut out).into()]);
-        assert_mentions(&error.unwrap_err(), &["__constant", &large.len().to_string()]);
+    let source = "__kernel void table(__constant int* a, __constant int* none, __global int* out) { *out = a[1]; }";
+    let (table, mut large, mut out) = (kernel(source, "table"), vec![0; 2 << 20], [0]);
+    large[1001] = 7;
+    queue.enter(&[Var::of(&large).copy_in()]).unwrap();
+    let mut launch = |a: Var<'_>| {
+        queue.launch(&table, range(&[1]), &[a.into(), Var::of::<i32>(&[]).into(), Var::of_mut(&mut out).into()])
+    };
+    launch(Var::of(&large).section(1000, 2).unwrap()).unwrap();
+    // Some GPUs allow a constant argument as large as any other.
+    if queue.device().device_type() == DeviceType::Cpu {
+        assert_mentions(&launch(Var::of(&large)).unwrap_err(), &["__constant", "8388608"]);
     }
-}
-
-/// Some GPUs allow a constant argument as large as any other.
-fn is_gpu(queue: &gangway_runtime::Queue) -> bool {
-    queue.device().device_type() == gangway_runtime::DeviceType::Gpu
+    queue.exit(&[Var::of(&large).delete()]).unwrap();
+    assert_eq!(out, [7]);
 }

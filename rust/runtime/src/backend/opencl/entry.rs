@@ -91,7 +91,6 @@ impl Entry {
             max_group: max_group(&kernel)?,
             // It would count local arguments too, but none has been set yet.
             own_local_bytes: kernel.group_value(CL_KERNEL_LOCAL_MEM_SIZE)?,
-            // Some drivers give ones, not zeros, for a kernel that has no such attribute; `Routine` sorts that out.
             required_group: (!required.contains(&0)).then_some(required),
             kernel: Mutex::new(kernel),
             finisher,

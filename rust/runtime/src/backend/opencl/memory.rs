@@ -23,6 +23,10 @@ impl DeviceMemory {
         })?;
         Ok(Self { buffer, device: device.clone() })
     }
+
+    pub fn buffer(&self) -> &Buffer {
+        &self.buffer
+    }
 }
 
 /// The buffer behind a view, unless the view is empty and has none.

@@ -7,13 +7,14 @@ use super::compiler::Purpose;
 use super::device::Shared;
 use super::entry::Entry;
 use super::geometry::{Fit, Plan};
+use super::memory::{DeviceMemory, buffer_of};
 use super::raw::Event;
 use super::routine::Routine;
 use super::source::OpenClBody;
 use super::source::adapter::Role;
 use super::source::signature::Space;
 use super::stream::{Enqueued, Lane};
-use crate::backend::{Argument, Constant, Parameter, Program};
+use crate::backend::{Argument, Constant, Parameter, Program, View};
 use crate::error::bail;
 use crate::sync::lock;
 use crate::{ElementType, Error, ErrorKind, Range, Result, log};
@@ -232,8 +233,38 @@ impl KernelProgram {
         let sizes = Builtin::hidden_arguments(range);
         let hidden: &[Argument] = if self.routine.tiling.is_some() { &sizes } else { &[] };
         self.with_entry(arguments, |entry| {
-            entry.launch(lane, &self.plan(entry, range, arguments)?, arguments, hidden, after)
+            let plan = self.plan(entry, range, arguments)?;
+            match self.copy_constants(lane, arguments, after)? {
+                None => entry.launch(lane, &plan, arguments, hidden, after),
+                Some((arguments, copies)) => Ok(entry.launch(lane, &plan, &arguments, hidden, after)?.preceded_by(copies)),
+            }
         })
+    }
+
+    /// The limit on a `__constant` argument holds for its whole buffer, so a small view of a large one is copied.
+    fn copy_constants(
+        &self,
+        lane: &Lane,
+        arguments: &[Argument],
+        after: &[&Event],
+    ) -> Result<Option<(Vec<Argument>, Vec<Event>)>> {
+        let (device, mut changed) = (&lane.device, None);
+        for (index, (declared, argument)) in self.routine.declarations.iter().zip(arguments).enumerate() {
+            if let (Space::Constant, Argument::Global(view)) = (declared.space, argument)
+                && let Some(buffer) = buffer_of(view).filter(|buffer| buffer.bytes() as u64 > device.limits.constant_bytes)
+            {
+                let (arguments, copies) = changed.get_or_insert_with(|| (arguments.to_vec(), Vec::new()));
+                let mut copy = View { memory: None, offset: 0, bytes: view.bytes };
+                if view.bytes > 0 {
+                    let memory = DeviceMemory::new(device, view.bytes)?;
+                    let (from, to) = ((buffer, view.offset as usize), (memory.buffer(), 0));
+                    copies.push(lane.queue.copy(from, to, view.bytes as usize, after).map_err(|failure| device.blame(failure))?);
+                    copy.memory = Some(Arc::new(memory));
+                }
+                arguments[index] = Argument::Global(copy);
+            }
+        }
+        Ok(changed)
     }
 }
 

@@ -80,8 +80,7 @@ impl Routine {
         }
         let entry = Entry::new(build, name, vec![Role::Direct; count]).map_err(|failure| device.blame(failure))?;
         let mut routine = Self::new(device, body.clone(), declarations)?;
-        let may_require = [body.source(), body.options()].iter().any(|text| text.contains("reqd_work_group_size"));
-        routine.required_group = entry.required_group.filter(|&group| group != [1; 3] || may_require);
+        routine.required_group = entry.required_group;
         routine.max_group = routine.required_group.map_or(entry.max_group, |group| group.iter().product());
         routine.own_local_bytes = entry.own_local_bytes;
         routine.declares_local |= entry.own_local_bytes > DRIVER_LOCAL_BYTES;

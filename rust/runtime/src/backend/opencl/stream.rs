@@ -1,6 +1,7 @@
 //! A stream is an in-order `cl_command_queue`.
 
 use std::any::Any;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::Duration;
@@ -26,6 +27,10 @@ pub(super) struct Lane {
     pub queue: Arc<Queue>,
     pub device: Arc<Shared>,
     profiling: bool,
+    /// How many commands it has had.
+    enqueued: AtomicU64,
+    /// How many of the first of them are known to be visible to other queues.
+    visible: AtomicU64,
     /// Locked while a reduction is enqueued, so that no other comes between its two stages.
     pub partials: Mutex<Partials>,
 }
@@ -62,6 +67,12 @@ impl Enqueued {
         Self { earlier: Vec::new(), last: first, cut_short: None }
     }
 
+    /// Counts in commands that were enqueued before these.
+    pub fn preceded_by(mut self, events: Vec<raw::Event>) -> Self {
+        self.earlier.splice(..0, events);
+        self
+    }
+
     /// Enqueues one more command, unless one is missing already.
     pub fn then(&mut self, enqueue: impl FnOnce() -> Status<raw::Event>) {
         if self.cut_short.is_none() {
@@ -77,7 +88,8 @@ impl QueueStream {
     pub fn new(device: &Arc<Shared>, profiling: bool) -> Result<Self> {
         let queue = Arc::new(device.context()?.queue(profiling).map_err(|failure| device.blame(failure))?);
         exit::watch(&queue);
-        Ok(Self(Arc::new(Lane { queue, device: device.clone(), profiling, partials: Mutex::default() })))
+        let (enqueued, visible, partials) = Default::default();
+        Ok(Self(Arc::new(Lane { queue, device: device.clone(), profiling, enqueued, visible, partials })))
     }
 }
 
@@ -114,7 +126,8 @@ impl Stream for QueueStream {
             }
             Command::Marker => single(queue.marker(&wait_list))?,
         };
-        Ok(Arc::new(Completion { commands, status: OnceLock::new(), lane: self.0.clone() }))
+        let number = self.0.enqueued.fetch_add(1, Ordering::Relaxed) + 1;
+        Ok(Arc::new(Completion { commands, number, status: OnceLock::new(), lane: self.0.clone() }))
     }
 
     fn flush(&self) -> Result<()> {
@@ -128,6 +141,8 @@ impl Stream for QueueStream {
 
 struct Completion {
     commands: Enqueued,
+    /// Its place in the lane, counting from 1.
+    number: u64,
     /// Of the last command, once it is complete.
     status: OnceLock<Status<()>>,
     lane: Arc<Lane>,
@@ -160,9 +175,18 @@ impl Completion {
 
 impl Event for Completion {
     fn is_complete(&self) -> bool {
+        if self.status.get().is_some() {
+            return true;
+        }
         // If the driver will not say, the command counts as pending, and `wait` gets to the bottom of it.
-        self.status.get().is_some()
-            || self.commands.last.stage().ok().and_then(result_at).map(|status| self.status.set(status)).is_some()
+        let Some(status) = self.commands.last.stage().ok().and_then(result_at) else { return false };
+        // A query is no synchronization point: only a wait, which now returns at once, shows the results to others.
+        if status.is_ok() && self.lane.visible.load(Ordering::Acquire) < self.number {
+            self.wait();
+        } else {
+            let _ = self.status.set(status);
+        }
+        true
     }
 
     fn wait(&self) {
@@ -176,6 +200,9 @@ impl Event for Completion {
             while self.lane.queue.flush().is_ok() && event.stage().is_ok_and(|stage| stage > CL_COMPLETE) {
                 thread::sleep(Duration::from_millis(1));
             }
+        }
+        if status.is_ok() {
+            self.lane.visible.fetch_max(self.number, Ordering::Release);
         }
         let _ = self.status.set(status);
     }

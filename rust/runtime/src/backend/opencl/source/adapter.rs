@@ -91,7 +91,7 @@ fn parts(subject: &Subject<'_>, roles: &[Role]) -> Parts {
     };
     for (i, ((declared, of), role)) in subject.declarations.iter().zip(subject.types).zip(roles).enumerate() {
         // Such a type as an array has no name that could stand here; the pointer is converted through `void*`.
-        let nameable = declared.type_name.chars().all(|next| next == ' ' || is_word_character(next));
+        let nameable = *of != Type::Unsized && declared.type_name.chars().all(|next| next == ' ' || is_word_character(next));
         let restrict = if declared.restrict && declared.space != Space::Value { " restrict" } else { "" };
         let same = declared.spelled_with(if nameable { &declared.type_name } else { "ulong" });
         let same = format!("{same}{restrict} gangway_{i}");
@@ -208,13 +208,12 @@ fn edits(
     let written = definition.split_parameters();
     let mut opening = format!("{{ {}", parts.prologue);
     for (index, (declared, value)) in subject.declarations.iter().zip(&parts.values).enumerate() {
-        let _ = match in_macro {
-            // The driver's type is that of this instance of the macro only.
-            true => {
-                let tokens = written[index];
-                write!(opening, "{} = {value}; ", &source[tokens[0].start..tokens[tokens.len() - 1].end()])
-            }
-            false => write!(opening, "{} {} = {value}; ", declared.spelled_with(&declared.type_name), declared.name),
+        // The user's own words are best: in a macro, the driver's type is that of one instance only.
+        let own = written.get(index).and_then(|tokens| tokens.first().zip(tokens.last()));
+        let own = own.filter(|(_, last)| written.len() == parts.values.len() && last.text == declared.name);
+        let _ = match own.map(|(first, last)| &source[first.start..last.end()]).filter(|own| in_macro || !own.contains('#')) {
+            Some(own) => write!(opening, "{own} = {value}; "),
+            None => write!(opening, "{} {} = {value}; ", declared.spelled_with(&declared.type_name), declared.name),
         };
     }
     let mut closing = format!("gangway_done: ; {}}}", parts.epilogue);
