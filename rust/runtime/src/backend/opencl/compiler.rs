@@ -185,7 +185,9 @@ fn signatures(program: &Program) -> Status<Signatures> {
 
 fn declaration(kernel: &Kernel, index: u32) -> Status<Declaration> {
     let type_name = kernel.parameter_text(index, CL_KERNEL_ARG_TYPE_NAME)?;
-    let qualifiers: cl_kernel_arg_type_qualifier = kernel.parameter_value(index, CL_KERNEL_ARG_TYPE_QUALIFIER)?;
+    // It is a bit field of 64 bits, though `opencl-sys` gives it 32.
+    let qualifiers = kernel.parameter_value::<cl_bitfield>(index, CL_KERNEL_ARG_TYPE_QUALIFIER)?;
+    let qualifiers = qualifiers as cl_kernel_arg_type_qualifier;
     let access: cl_kernel_arg_access_qualifier = kernel.parameter_value(index, CL_KERNEL_ARG_ACCESS_QUALIFIER)?;
     let space = match kernel.parameter_value(index, CL_KERNEL_ARG_ADDRESS_QUALIFIER)? {
         _ if access != CL_KERNEL_ARG_ACCESS_NONE && !type_name.ends_with('*') => Space::Opaque,
