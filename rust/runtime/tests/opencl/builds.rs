@@ -8,7 +8,8 @@ use crate::support::*;
 #[test]
 fn kernels_of_one_source_and_their_threads_share_one_build() {
     let queue = queue!();
-    let source = "__kernel void shared_a(__global int* a) { *a += 1; } __kernel void shared_b(__global int* a) { *a *= 2; }";
+    let source =
+        "__kernel void shared_a(__global int* a) { *a += 1; } __kernel void shared_b(__global int* a) { *a *= 2; }";
     let start = Barrier::new(4);
     thread::scope(|scope| {
         for (name, expected) in [("shared_a", 6), ("shared_b", 10), ("shared_a", 6), ("shared_b", 10)] {

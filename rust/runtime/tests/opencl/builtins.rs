@@ -28,7 +28,8 @@ fn saxpy_and_sdot_cover_partial_shares() {
 fn sgemm_covers_partial_tiles_and_ignores_c_when_beta_is_zero() {
     let queue = queue!();
     let sgemm = Kernel::sgemm();
-    for (n, m, k, beta) in [(1, 1, 1, 0), (67, 7, 17, 2), (3, 197, 2, 0), (17, 5, 259, 3), (16, 6, 0, 2), (2, 2, 0, 0)] {
+    for (n, m, k, beta) in [(1, 1, 1, 0), (67, 7, 17, 2), (3, 197, 2, 0), (17, 5, 259, 3), (16, 6, 0, 2), (2, 2, 0, 0)]
+    {
         let (a, b, before) = (numbers(m * k, 3), numbers(k * n, 4), numbers(m * n, 5));
         let mut c = if beta == 0 { vec![f32::NAN; m * n] } else { before.clone() };
         let (in_a, in_b, out) = (Var::of(&a).into(), Var::of(&b).into(), Var::of_mut(&mut c).into());
@@ -60,10 +61,15 @@ fn convolve_handles_each_edge_in_variants_and_in_the_general_body() {
             Edge::Zero => (0..size).contains(&at).then_some(at),
         };
         let term = |at: i32, tap: i32| {
-            let (x, y) = (inside(at % width + tap % side - radius, width)?, inside(at / width + tap / side - radius, height)?);
+            let (x, y) =
+                (inside(at % width + tap % side - radius, width)?, inside(at / width + tap / side - radius, height)?);
             Some(weights[tap as usize] * source[(y * width + x) as usize])
         };
         let pixel = |at| (0..side * side).filter_map(|tap| term(at, tap)).sum::<f32>();
-        assert_eq!(target, (0..width * height).map(pixel).collect::<Vec<_>>(), "{width} by {height}, {radius}, {edge:?}");
+        assert_eq!(
+            target,
+            (0..width * height).map(pixel).collect::<Vec<_>>(),
+            "{width} by {height}, {radius}, {edge:?}"
+        );
     }
 }

@@ -54,7 +54,10 @@ const OWN_TILE: &str = "__local int tile[5]; tile[get_local_id(0)] = 0;";
 
 #[test]
 fn clauses_work_with_barriers_and_an_early_return() {
-    assert_every_clause_works(&format!("__kernel void mix({PARAMETERS}) {}", BODY.replace("TILE", "__local int* tile = zeroed;")));
+    assert_every_clause_works(&format!(
+        "__kernel void mix({PARAMETERS}) {}",
+        BODY.replace("TILE", "__local int* tile = zeroed;")
+    ));
 }
 
 #[test]
@@ -91,7 +94,8 @@ fn a_definition_that_cannot_be_found_is_refused_only_where_it_needs_an_edit() {
 #[test]
 fn unsigned_accumulators_have_unsigned_identities_over_a_range_of_several_launches() {
     let queue = queue!();
-    let source = "__kernel void ends(__local uchar* least, __local ushort* product, __local ulong* most, __local long* n) {
+    let source =
+        "__kernel void ends(__local uchar* least, __local ushort* product, __local ulong* most, __local long* n) {
         size_t i = get_global_id(0);
         if (i == 1008) { *least = 200; *most = 1UL << 63; }
         if (i < 2) *product *= 65535u;

@@ -35,7 +35,8 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 #[test]
 fn a_second_process_loads_and_damage_costs_only_a_rebuild() {
     let folder = empty_folder(&format!("cache-{}", queue!().device().name())).join("new");
-    let racers = thread::scope(|scope| [(); 2].map(|()| scope.spawn(|| builds(&folder, ""))).map(|t| t.join().unwrap()));
+    let racers =
+        thread::scope(|scope| [(); 2].map(|()| scope.spawn(|| builds(&folder, ""))).map(|t| t.join().unwrap()));
     assert!(racers.contains(&true));
     assert!(!builds(&folder, ""));
     let [file] = &files(&folder)[..] else { panic!("one file, and no draft: {:?}", files(&folder)) };

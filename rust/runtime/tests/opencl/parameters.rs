@@ -5,8 +5,8 @@ use crate::support::*;
 #[test]
 fn typedefs_structs_vectors_and_enums_reach_the_kernel() {
     let queue = queue!();
-    let source = "typedef float real; typedef ushort small; typedef struct { int a; long b; } pair; struct opaque;
-        __kernel void kinds(__global real* out, real r, small s, pair p, float3 v, Mode mode, __constant pair* pairs,
+    let source = "typedef float real; typedef float3 point; typedef ushort small; typedef struct { int a; long b; } pair; struct opaque;
+        __kernel void kinds(__global real* out, real r, small s, pair p, point v, Mode mode, __constant pair* pairs,
                             __global const void* raw) {
             out[0] = r; out[1] = s; out[2] = p.a + p.b; out[3] = v.z; out[4] = mode == Mode_FAST; out[5] = pairs[0].b;
             out[6] = *(__global const char*)raw;
@@ -27,7 +27,8 @@ fn typedefs_structs_vectors_and_enums_reach_the_kernel() {
         Var::of(&raw).into(),
     ];
     queue.launch(&kinds, range(&[1]), &args).unwrap();
-    let wrong: [(usize, Arg<'_>, &str); 4] = [
+    let wrong: [(usize, Arg<'_>, &str); 5] = [
+        (4, Var::of(&pair).into(), "float elements"),
         (0, Var::of(&doubles).into(), "float elements"),
         (2, 65536.into(), "65535"),
         (3, Var::of(&raw).into(), "16 bytes"),

@@ -78,7 +78,8 @@ fn a_hundred_sizes_cost_few_compiles_on_pocl() {
         let Ok(entries) = fs::read_dir(path) else { return usize::from(path.ends_with("count.so")) };
         entries.map(|entry| libraries(&entry.unwrap().path())).sum()
     }
-    if !["pthread", "cpu"].iter().any(|name| open_queue().is_some_and(|queue| queue.device().name().starts_with(name))) {
+    if !["pthread", "cpu"].iter().any(|name| open_queue().is_some_and(|queue| queue.device().name().starts_with(name)))
+    {
         return skip("PoCL as the best OpenCL device");
     }
     let folder = empty_folder("pocl-sizes");

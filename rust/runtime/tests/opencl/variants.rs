@@ -40,7 +40,17 @@ fn constants_are_baked_in_bit_for_bit() {
     ];
     for case @ [c, s, i, u, l, w, f, d, _] in cases {
         let (f, d, mut out) = (f32::from_bits(f as u32), f64::from_bits(d as u64), [0i64; 9]);
-        let args = [c.into(), s.into(), i.into(), u.into(), l.into(), w.into(), f.into(), d.into(), Var::of_mut(&mut out).into()];
+        let args = [
+            c.into(),
+            s.into(),
+            i.into(),
+            u.into(),
+            l.into(),
+            w.into(),
+            f.into(),
+            d.into(),
+            Var::of_mut(&mut out).into(),
+        ];
         queue.launch(&bits, range(&[1]), &args).unwrap();
         assert_eq!(out, case);
     }

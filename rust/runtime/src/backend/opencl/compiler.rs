@@ -10,10 +10,10 @@ use opencl_sys::*;
 use super::cache::Folder;
 use super::device::Shared;
 use super::process;
-use super::raw::{Context, Kernel, Program, Status};
+use super::raw::{Context, Failure, Kernel, Program, Status};
 use super::source::OpenClBody;
 use super::source::signature::{Declaration, Space};
-use crate::error::{bail, error};
+use crate::error::error;
 use crate::sync::lock;
 use crate::{Error, Result, log};
 
@@ -129,27 +129,33 @@ impl Job<'_> {
     }
 
     fn compile(&self, text: &str) -> Result<Built> {
-        let (device, name) = (self.device, self.body.name());
+        let device = self.device;
         let program = Program::from_source(&self.context, text).map_err(|failure| device.blame(failure))?;
-        match process::compile(|| program.build(self.options))? {
-            Ok(()) => {}
-            Err(failure) if matches!(failure.code, CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS) => {
-                let log = program.log().unwrap_or_else(|failure| format!("(no log: {})", Error::from(failure)));
-                let options = self.body.options();
-                let mentions_doubles = [self.body.source(), options, &log].iter().any(|text| text.contains("double"));
-                let cause = if failure.code == CL_INVALID_BUILD_OPTIONS {
-                    format!(", whose compiler refuses the options \"{options}\"")
-                } else if !device.description.doubles && mentions_doubles {
-                    ", which has no doubles (cl_khr_fp64); if it needs them, select with requireDoubles()".into()
-                } else {
-                    String::new()
-                };
-                bail!(Kernel, "the kernel {name} failed to build for {}{cause}:\n{log}", device.description.name);
-            }
-            Err(failure) => return Err(device.blame(Error::from(failure).within(format_args!("building {name}")))),
-        }
+        process::compile(|| program.build(self.options))?.map_err(|failure| self.explain(&program, failure))?;
         let signatures = if self.purpose == Purpose::Source { signatures(&program) } else { Ok(Signatures::new()) };
         Ok(Built { signatures: signatures.map_err(|failure| device.blame(failure))?, program })
+    }
+
+    fn explain(&self, program: &Program, failure: Failure) -> Error {
+        let (name, options, description) = (self.body.name(), self.body.options(), &self.device.description);
+        let mut log = program.log().unwrap_or_else(|failure| format!("(no log: {})", Error::from(failure)));
+        if self.purpose == Purpose::Source {
+            log = self.body.renumber(&log);
+        }
+        let mentions_doubles = [self.body.source(), options, &log].iter().any(|text| text.contains("double"));
+        let cause = match failure.code {
+            CL_INVALID_BUILD_OPTIONS => format!(", whose compiler refuses the options \"{options}\""),
+            CL_BUILD_PROGRAM_FAILURE if !description.doubles && mentions_doubles => {
+                ", which has no doubles (cl_khr_fp64); if it needs them, select with requireDoubles()".into()
+            }
+            // The second can only be about the compiler's own output.
+            CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BINARY => String::new(),
+            _ => {
+                let message = format!("building {name}: {}\n{log}", Error::from(failure));
+                return self.device.blame(Error::new(Error::from(failure).kind(), message.trim_end()));
+            }
+        };
+        error!(Kernel, "the kernel {name} failed to build for {}{cause}:\n{log}", description.name)
     }
 
     /// A driver need not know the parameters of a program that came from a binary, so they are cached beside it.
@@ -172,6 +178,11 @@ impl Job<'_> {
         });
         Some(Built { program: program.ok()??, signatures })
     }
+}
+
+/// PoCL puts a prefix on every name that is also a built-in function's, such as `step` or `length`.
+pub(super) fn as_written(name: &str) -> &str {
+    name.strip_prefix("_cl_").unwrap_or(name)
 }
 
 fn signatures(program: &Program) -> Status<Signatures> {
@@ -197,7 +208,7 @@ fn declaration(kernel: &Kernel, index: u32) -> Status<Declaration> {
         _ => Space::Value,
     };
     Ok(Declaration {
-        name: kernel.parameter_text(index, CL_KERNEL_ARG_NAME)?,
+        name: as_written(&kernel.parameter_text(index, CL_KERNEL_ARG_NAME)?).to_owned(),
         type_name: type_name.strip_suffix('*').unwrap_or(&type_name).trim_end().to_owned(),
         space,
         constant: qualifiers & CL_KERNEL_ARG_TYPE_CONST != 0,

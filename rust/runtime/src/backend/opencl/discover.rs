@@ -109,6 +109,10 @@ fn shortcoming(id: DeviceId) -> Status<Option<String>> {
         Some("its driver says that it is not available".into())
     } else if !holds(CL_DEVICE_COMPILER_AVAILABLE)? {
         Some("its driver has no OpenCL C compiler".into())
+    } else if id.text(CL_DEVICE_PROFILE)? != "FULL_PROFILE"
+        && !id.text(CL_DEVICE_EXTENSIONS)?.contains("cles_khr_int64")
+    {
+        Some("it has no 64-bit integers (cles_khr_int64)".into())
     } else if holds(CL_DEVICE_ENDIAN_LITTLE)? != cfg!(target_endian = "little") {
         Some("its byte order differs from the host's".into())
     } else {

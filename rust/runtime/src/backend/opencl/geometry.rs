@@ -95,14 +95,21 @@ fn widen(grid: &mut Grid, grouped: usize, fit: &Fit) {
 mod tests {
     use super::*;
 
-    const CPU: Fit =
-        Fit { cpu: true, compute_units: 2, max_group: 4096, max_extent: [4096; 3], uniform: false, costly_groups: false };
+    const CPU: Fit = Fit {
+        cpu: true,
+        compute_units: 2,
+        max_group: 4096,
+        max_extent: [4096; 3],
+        uniform: false,
+        costly_groups: false,
+    };
 
     #[test]
     fn the_pieces_cover_any_range_in_order_and_keep_to_the_limits() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
-            let sizes: Vec<u64> = (0..random.usize(1..=3)).map(|_| 1 + (random.u64(..70_000) >> random.u8(..17))).collect();
+            let sizes: Vec<u64> =
+                (0..random.usize(1..=3)).map(|_| 1 + (random.u64(..70_000) >> random.u8(..17))).collect();
             let range = Range::of(&sizes).unwrap();
             let fit = Fit {
                 cpu: random.bool(),
@@ -121,7 +128,8 @@ mod tests {
                 for axis in 0..3 {
                     assert!(global[axis] % local[axis] == 0 && local[axis] as u64 <= fit.max_extent[axis]);
                     // What the prelude computes.
-                    let (first, size) = (offset[axis] - (offset[axis] & (local[axis] - 1)), offset[axis] + global[axis]);
+                    let (first, size) =
+                        (offset[axis] - (offset[axis] & (local[axis] - 1)), offset[axis] + global[axis]);
                     assert_eq!((first, size as u64), (next[axis], range.size()[axis]), "{range} {fit:?}");
                     next[axis] = (first + global[axis]) % size;
                 }

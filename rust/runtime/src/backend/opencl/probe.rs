@@ -11,7 +11,7 @@ use super::source::signature::{Declaration, Scalar, Space, Type};
 use crate::{ErrorKind, Result};
 
 const KERNEL: &str = "gangway_probe";
-/// For each type: its size, its alignment, and its place in [`Scalar::ALL`] counting from 1, or 0.
+/// For each type: its size, its alignment, and the place of its numbers in [`Scalar::ALL`] counting from 1, or 0.
 const ANSWERS: usize = 3;
 
 /// The type of each parameter. This costs a build only if one of them is not built into the language.
@@ -38,8 +38,11 @@ pub(super) fn types(device: &Shared, body: &OpenClBody, declarations: &[Declarat
 fn ask(device: &Shared, body: &OpenClBody, names: &[&str]) -> Result<Vec<Type>> {
     let scalars =
         Scalar::ALL.iter().zip(1..).filter(|(scalar, _)| scalar.name != "double" || device.description.doubles);
-    let places: String =
-        scalars.map(|(scalar, n)| format!(" + {n} * __builtin_types_compatible_p(T, {})", scalar.name)).collect();
+    let place = |(scalar, n): (&Scalar, usize)| {
+        let is = |lanes| format!("__builtin_types_compatible_p(T, {}{lanes})", scalar.name);
+        format!(" + {n} * ({})", ["", "2", "3", "4", "8", "16"].map(is).join(" | "))
+    };
+    let places: String = scalars.map(place).collect();
     let mut text = format!(
         "#ifdef __clang__\n#define GANGWAY_SCALAR(T) (0{places})\n#else\n#define GANGWAY_SCALAR(T) 0\n#endif\n\
          __kernel void {KERNEL}(__global uint* gangway_answers) {{\n"
@@ -64,7 +67,8 @@ fn ask(device: &Shared, body: &OpenClBody, names: &[&str]) -> Result<Vec<Type>> 
     })?;
     let numbers: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect();
     let answer = |&[bytes, alignment, place]: &[u32; ANSWERS]| match Scalar::ALL.get((place as usize).wrapping_sub(1)) {
-        Some(&scalar) => Type::Scalar(scalar),
+        Some(&scalar) if scalar.element.bytes() == bytes.into() => Type::Scalar(scalar),
+        Some(&lane) => Type::Vector { lane, bytes: bytes.into() },
         None if bytes == 0 => Type::Unsized,
         None => Type::Sized { bytes: bytes.into(), alignment: alignment.into() },
     };

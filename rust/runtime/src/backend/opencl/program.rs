@@ -19,6 +19,9 @@ use crate::error::bail;
 use crate::sync::lock;
 use crate::{ElementType, Error, ErrorKind, Range, Result, log};
 
+/// The size of the widest vector.
+const LOCAL_PADDING: u64 = 128;
+
 pub(super) struct KernelProgram {
     routine: Arc<Routine>,
     /// Empty for the general body.
@@ -181,7 +184,9 @@ impl KernelProgram {
         if let Some(group) = fixed {
             return Ok(Plan::single(range.dimensions(), range.size().map(|size| size as usize), group));
         }
-        let accumulators = (available - each_group).checked_div(each_item).map_or(usize::MAX, |items| items as usize);
+        // The driver aligns each argument's local memory.
+        let spare = (available - each_group).saturating_sub(LOCAL_PADDING * self.routine.local_parameters());
+        let accumulators = spare.checked_div(each_item).map_or(usize::MAX, |items| items as usize);
         let fit = Fit {
             cpu: device.is_cpu(),
             compute_units: description.compute_units as usize,
@@ -236,7 +241,9 @@ impl KernelProgram {
             let plan = self.plan(entry, range, arguments)?;
             match self.copy_constants(lane, arguments, after)? {
                 None => entry.launch(lane, &plan, arguments, hidden, after),
-                Some((arguments, copies)) => Ok(entry.launch(lane, &plan, &arguments, hidden, after)?.preceded_by(copies)),
+                Some((arguments, copies)) => {
+                    Ok(entry.launch(lane, &plan, &arguments, hidden, after)?.preceded_by(copies))
+                }
             }
         })
     }
@@ -251,14 +258,19 @@ impl KernelProgram {
         let (device, mut changed) = (&lane.device, None);
         for (index, (declared, argument)) in self.routine.declarations.iter().zip(arguments).enumerate() {
             if let (Space::Constant, Argument::Global(view)) = (declared.space, argument)
-                && let Some(buffer) = buffer_of(view).filter(|buffer| buffer.bytes() as u64 > device.limits.constant_bytes)
+                && let Some(buffer) =
+                    buffer_of(view).filter(|buffer| buffer.bytes() as u64 > device.limits.constant_bytes)
             {
                 let (arguments, copies) = changed.get_or_insert_with(|| (arguments.to_vec(), Vec::new()));
                 let mut copy = View { memory: None, offset: 0, bytes: view.bytes };
                 if view.bytes > 0 {
                     let memory = DeviceMemory::new(device, view.bytes)?;
                     let (from, to) = ((buffer, view.offset as usize), (memory.buffer(), 0));
-                    copies.push(lane.queue.copy(from, to, view.bytes as usize, after).map_err(|failure| device.blame(failure))?);
+                    copies.push(
+                        lane.queue
+                            .copy(from, to, view.bytes as usize, after)
+                            .map_err(|failure| device.blame(failure))?,
+                    );
                     copy.memory = Some(Arc::new(memory));
                 }
                 arguments[index] = Argument::Global(copy);
@@ -294,7 +306,7 @@ impl Program for KernelProgram {
         let variant = Self::unbuilt(self.routine.clone(), constants.to_vec());
         let declarations = &self.routine.declarations;
         // The roles of `__local` parameters depend on the launch, so such a variant is built by `ready`.
-        if declarations.iter().all(|declared| declared.space != Space::Local) {
+        if self.routine.local_parameters() == 0 {
             let usual = Builtin::usual_roles(declarations).into_iter().enumerate();
             let entry = variant.adapt(usual.map(|(index, role)| variant.fixed(index).unwrap_or(role)).collect())?;
             if self.routine.tiling.is_some_and(|tiling| tiling.group_size() > entry.max_group) {

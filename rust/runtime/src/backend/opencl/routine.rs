@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::builtins::{Builtin, Tiling};
-use super::compiler::{self, Purpose};
+use super::compiler::{self, Purpose, as_written};
 use super::device::Shared;
 use super::entry::Entry;
 use super::probe;
 use super::source::OpenClBody;
 use super::source::adapter::{self, Role, Subject};
-use super::source::signature::{Declaration, Type};
+use super::source::signature::{Declaration, Space, Type};
 use crate::Result;
 use crate::backend::{MAX_PARAMETERS, Parameter};
 use crate::error::bail;
@@ -31,6 +31,8 @@ pub(super) struct Routine {
     pub own_local_bytes: u64,
     pub may_see_groups: bool,
     declares_local: bool,
+    /// The driver's name for the kernel.
+    symbol: String,
 }
 
 impl Routine {
@@ -57,6 +59,7 @@ impl Routine {
             own_local_bytes: 0,
             may_see_groups: outline.may_see_groups(body.name()),
             declares_local: outline.mentions_local_memory(body.name()),
+            symbol: body.name().to_owned(),
             body,
         })
     }
@@ -65,8 +68,9 @@ impl Routine {
         let name = body.name();
         let build = compiler::build(device, body, &body.assemble("", body.source(), ""), Purpose::Source)?;
         let signatures = &build.built().signatures;
-        let Some(declarations) = signatures.get(name).cloned() else {
-            let names: Vec<&str> = signatures.keys().map(String::as_str).collect();
+        let found = signatures.iter().find(|(symbol, _)| *symbol == name || as_written(symbol) == name);
+        let Some((symbol, declarations)) = found.map(|(symbol, found)| (symbol.clone(), found.clone())) else {
+            let names: Vec<&str> = signatures.keys().map(|symbol| as_written(symbol)).collect();
             let others = if names.is_empty() { "none".into() } else { names.join(", ") };
             bail!(
                 Kernel,
@@ -78,8 +82,8 @@ impl Routine {
         if count > MAX_PARAMETERS {
             bail!(Kernel, "the kernel {name} has {count} parameters, over the limit of {MAX_PARAMETERS}; use an array");
         }
-        let entry = Entry::new(build, name, vec![Role::Direct; count]).map_err(|failure| device.blame(failure))?;
-        let mut routine = Self::new(device, body.clone(), declarations)?;
+        let entry = Entry::new(build, &symbol, vec![Role::Direct; count]).map_err(|failure| device.blame(failure))?;
+        let mut routine = Self { symbol, ..Self::new(device, body.clone(), declarations)? };
         routine.required_group = entry.required_group;
         routine.max_group = routine.required_group.map_or(entry.max_group, |group| group.iter().product());
         routine.own_local_bytes = entry.own_local_bytes;
@@ -104,6 +108,10 @@ impl Routine {
         }
     }
 
+    pub fn local_parameters(&self) -> u64 {
+        self.declarations.iter().filter(|declared| declared.space == Space::Local).count() as u64
+    }
+
     /// Builds the adapter for these roles.
     pub fn adapt(&self, roles: Vec<Role>, purpose: Purpose) -> Result<Entry> {
         let subject = Subject {
@@ -116,6 +124,6 @@ impl Routine {
         };
         let (text, name) = adapter::generate(&subject, &roles)?;
         let build = compiler::build(&self.device, &self.body, &text, purpose)?;
-        Entry::new(build, &name, roles).map_err(|failure| self.device.blame(failure))
+        Entry::new(build, name.unwrap_or(&self.symbol), roles).map_err(|failure| self.device.blame(failure))
     }
 }

@@ -158,16 +158,18 @@ fn result_at(stage: i32) -> Option<Status<()>> {
 }
 
 impl Completion {
-    fn measure(&self) -> Status<Duration> {
+    /// The first failure among the commands, which are complete.
+    fn check(&self) -> Status<()> {
         let Enqueued { earlier, last, cut_short } = &self.commands;
-        for event in earlier {
-            result_at(event.stage()?).unwrap_or(Ok(()))?;
-        }
-        self.status.get().copied().unwrap_or(Ok(()))?;
-        cut_short.map_or(Ok(()), Err)?;
-        if !self.lane.profiling {
-            return Ok(Duration::ZERO);
-        }
+        let ask = |event: &raw::Event| result_at(event.stage()?).unwrap_or(Ok(()));
+        earlier.iter().try_for_each(ask)?;
+        // The caller may know that it is complete from a later command alone.
+        self.status.get().copied().unwrap_or_else(|| ask(last))?;
+        cut_short.map_or(Ok(()), Err)
+    }
+
+    fn duration(&self) -> Status<Duration> {
+        let Enqueued { earlier, last, .. } = &self.commands;
         let start = earlier.first().unwrap_or(last).time(CL_PROFILING_COMMAND_START)?;
         Ok(Duration::from_nanos(last.time(CL_PROFILING_COMMAND_END)?.saturating_sub(start)))
     }
@@ -180,11 +182,12 @@ impl Event for Completion {
         }
         // If the driver will not say, the command counts as pending, and `wait` gets to the bottom of it.
         let Some(status) = self.commands.last.stage().ok().and_then(result_at) else { return false };
-        // A query is no synchronization point: only a wait, which now returns at once, shows the results to others.
-        if status.is_ok() && self.lane.visible.load(Ordering::Acquire) < self.number {
-            self.wait();
-        } else {
+        if status.is_ok() && self.lane.visible.load(Ordering::Acquire) >= self.number {
             let _ = self.status.set(status);
+        } else {
+            // A query is no synchronization point: only a wait, which now returns at once, shows the results to
+            // other queues.
+            self.wait();
         }
         true
     }
@@ -195,8 +198,9 @@ impl Event for Completion {
         }
         let event = &self.commands.last;
         let status = event.wait();
-        // The wait itself may be what failed, and the command's memory must not be reused while it runs.
-        if status.is_err() && event.stage().ok().and_then(result_at).is_none() && self.lane.queue.finish().is_err() {
+        // The wait itself may be what failed, or the command may have been struck off while earlier ones still run.
+        // Their memory must not be reused until they end.
+        if status.is_err() && self.lane.queue.finish().is_err() {
             while self.lane.queue.flush().is_ok() && event.stage().is_ok_and(|stage| stage > CL_COMPLETE) {
                 thread::sleep(Duration::from_millis(1));
             }
@@ -208,6 +212,8 @@ impl Event for Completion {
     }
 
     fn outcome(&self) -> Result<Duration> {
-        self.measure().map_err(|failure| self.lane.device.blame(failure))
+        self.check().map_err(|failure| self.lane.device.blame(failure))?;
+        // A command that could not be timed has still done its work.
+        Ok(if self.lane.profiling { self.duration().unwrap_or_default() } else { Duration::ZERO })
     }
 }

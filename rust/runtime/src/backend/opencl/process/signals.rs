@@ -86,8 +86,10 @@ impl LoadGuard {
             if found.sa_sigaction == wanted.sa_sigaction {
                 continue;
             }
-            // `is_jvm` may wait for a library that is being loaded, so the urgent cases come first.
-            if !is_llvm(&found) && *signal != SIGFPE && is_jvm(&found) {
+            // Another thread may have asked for a handler: Java code, or a library that takes a free signal. LLVM
+            // takes SIGUSR1 with other flags. `is_jvm` may wait for a library to load, so it comes last.
+            let was_free = [SIG_DFL, SIG_IGN].contains(&wanted.sa_sigaction) && *signal != libc::SIGUSR1;
+            if !is_llvm(&found) && *signal != SIGFPE && (was_free || is_jvm(&found)) {
                 *wanted = found;
                 continue;
             }

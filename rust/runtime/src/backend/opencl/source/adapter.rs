@@ -57,8 +57,8 @@ struct Parts {
     epilogue: String,
 }
 
-/// The whole text to build, and the name of the kernel to launch.
-pub(in super::super) fn generate(subject: &Subject<'_>, roles: &[Role]) -> Result<(String, String)> {
+/// The whole text to build, and the name of the kernel to launch, unless it keeps its own.
+pub(in super::super) fn generate(subject: &Subject<'_>, roles: &[Role]) -> Result<(String, Option<&'static str>)> {
     let parts = parts(subject, roles);
     if subject.declares_local {
         return edit_in_place(subject, &parts);
@@ -69,12 +69,12 @@ pub(in super::super) fn generate(subject: &Subject<'_>, roles: &[Role]) -> Resul
         .required_group
         .map_or(String::new(), |[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z}))) "));
     let wrapper = format!(
-        "__kernel {attribute}void {ENTRY}({}) {{\n{prologue}\n({})({});\n{epilogue}\n}}",
+        "__kernel {attribute}void {ENTRY}({}) {{\n{prologue}\n{}({});\n{epilogue}\n}}",
         parameters.join(", "),
         body.name(),
         values.join(", ")
     );
-    Ok((body.assemble(header, body.source(), &wrapper), ENTRY.into()))
+    Ok((body.assemble(header, body.source(), &wrapper), Some(ENTRY)))
 }
 
 fn parts(subject: &Subject<'_>, roles: &[Role]) -> Parts {
@@ -91,7 +91,8 @@ fn parts(subject: &Subject<'_>, roles: &[Role]) -> Parts {
     };
     for (i, ((declared, of), role)) in subject.declarations.iter().zip(subject.types).zip(roles).enumerate() {
         // Such a type as an array has no name that could stand here; the pointer is converted through `void*`.
-        let nameable = *of != Type::Unsized && declared.type_name.chars().all(|next| next == ' ' || is_word_character(next));
+        let nameable =
+            *of != Type::Unsized && declared.type_name.chars().all(|next| next == ' ' || is_word_character(next));
         let restrict = if declared.restrict && declared.space != Space::Value { " restrict" } else { "" };
         let same = declared.spelled_with(if nameable { &declared.type_name } else { "ulong" });
         let same = format!("{same}{restrict} gangway_{i}");
@@ -124,7 +125,9 @@ fn parts(subject: &Subject<'_>, roles: &[Role]) -> Parts {
             }
             Role::Reduced(operator, element) => {
                 let scalar = Scalar::of(element, of.lane().is_none_or(|lane| lane.signed));
-                let fold = Fold { index: i, slot: folds.len(), operator, scalar };
+                let options = subject.body.options();
+                let finite = options.contains("-cl-finite-math-only") || options.contains("-cl-fast-relaxed-math");
+                let fold = Fold { index: i, slot: folds.len(), operator, scalar, finite };
                 parts.parameters.push(format!("__local {}* gangway_{i}", scalar.name));
                 let _ = write!(parts.prologue, "gangway_{i}[gangway_item] = {}; ", fold.identity());
                 value = pointer(format!("gangway_{i} + gangway_item"));
@@ -167,7 +170,7 @@ fn literal(of: &Type, bits: u64) -> String {
     }
 }
 
-fn edit_in_place(subject: &Subject<'_>, parts: &Parts) -> Result<(String, String)> {
+fn edit_in_place(subject: &Subject<'_>, parts: &Parts) -> Result<(String, Option<&'static str>)> {
     let (body, outline) = (subject.body, subject.body.outline());
     let mut definitions = outline.definitions_of(body.name());
     let in_macro = definitions.is_empty();
@@ -192,7 +195,7 @@ fn edit_in_place(subject: &Subject<'_>, parts: &Parts) -> Result<(String, String
     }
     edited += &source[copied..];
     // The new name keeps clear of a prototype. A macro may make several kernels, which keep their own.
-    Ok((body.assemble(&parts.header, &edited, ""), if in_macro { body.name() } else { ENTRY }.into()))
+    Ok((body.assemble(&parts.header, &edited, ""), (!in_macro).then_some(ENTRY)))
 }
 
 /// The spans to replace, in order.
@@ -211,7 +214,10 @@ fn edits(
         // The user's own words are best: in a macro, the driver's type is that of one instance only.
         let own = written.get(index).and_then(|tokens| tokens.first().zip(tokens.last()));
         let own = own.filter(|(_, last)| written.len() == parts.values.len() && last.text == declared.name);
-        let _ = match own.map(|(first, last)| &source[first.start..last.end()]).filter(|own| in_macro || !own.contains('#')) {
+        let _ = match own
+            .map(|(first, last)| &source[first.start..last.end()])
+            .filter(|own| in_macro || !own.contains('#'))
+        {
             Some(own) => write!(opening, "{own} = {value}; "),
             None => write!(opening, "{} {} = {value}; ", declared.spelled_with(&declared.type_name), declared.name),
         };

@@ -137,6 +137,20 @@ impl OpenClBody {
         self.builtin
     }
 
+    /// The log of a build of the source alone, with the user's line numbers even if the compiler ignores `#line`.
+    pub(in super::super) fn renumber(&self, log: &str) -> String {
+        if log.contains("source.cl") {
+            return log.to_owned();
+        }
+        let ours = self.assemble("", "", "").trim_end().lines().count();
+        let renumbered = |line: &str| {
+            let [file, row, column, rest] = line.splitn(4, ':').collect::<Vec<_>>()[..] else { return None };
+            let (row, column) = (row.parse::<usize>().ok()?.checked_sub(ours)?, column.parse::<usize>().ok()?);
+            (!file.ends_with(".h") && !self.source.contains(file)).then(|| format!("source.cl:{row}:{column}:{rest}"))
+        };
+        log.lines().map(|line| renumbered(line).unwrap_or_else(|| line.to_owned())).collect::<Vec<_>>().join("\n")
+    }
+
     /// The text for the compiler: our definitions, `before`, `source` from line 1, and `after`.
     pub(in super::super) fn assemble(&self, before: &str, source: &str, after: &str) -> String {
         let mut text = String::from(if self.builtin.is_some() { "" } else { PRELUDE });

@@ -233,11 +233,13 @@ mod tests {
 
     #[test]
     fn no_text_makes_it_panic() {
-        let pieces = ["k", "(", ")", "{", "}", "#", "define ", "if", "\n", "\\", "\"", "'", "/", "*", ",", "é", " ", "kernel "];
+        let pieces =
+            ["k", "(", ")", "{", "}", "#", "define ", "if", "\n", "\\", "\"", "'", "/", "*", ",", "é", " ", "kernel "];
         let mut random = fastrand::Rng::with_seed(2);
         let mut found = 0;
         for _ in 0..20_000 {
-            let mut text = |most| (0..random.usize(..most)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>();
+            let mut text =
+                |most| (0..random.usize(..most)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>();
             let source = format!("{}k({}){{{}}}", text(8), text(4), text(8));
             let outline = Outline::new(&source, "");
             let _ = (outline.may_see_groups("k"), outline.needs_doubles(), outline.templates_of(&["k"]));

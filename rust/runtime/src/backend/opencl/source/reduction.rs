@@ -10,18 +10,25 @@ pub(super) struct Fold {
     pub slot: usize,
     pub operator: Reduction,
     pub scalar: Scalar,
+    /// The build options let the compiler assume that there is no infinity.
+    pub finite: bool,
 }
 
 impl Fold {
     pub fn identity(&self) -> String {
         let Scalar { name, element, signed } = self.scalar;
         let largest = u64::MAX >> (64 - 8 * element.bytes() + u64::from(signed));
+        let infinity = match element {
+            ElementType::Float if self.finite => "FLT_MAX",
+            ElementType::Double if self.finite => "DBL_MAX",
+            _ => "INFINITY",
+        };
         let value = match self.operator {
             Reduction::Sum | Reduction::BitOr | Reduction::BitXor | Reduction::Or => "0".into(),
             Reduction::Product | Reduction::And => "1".into(),
             Reduction::BitAnd => "-1".into(),
-            Reduction::Min if !element.is_integer() => "INFINITY".into(),
-            Reduction::Max if !element.is_integer() => "-INFINITY".into(),
+            Reduction::Min if !element.is_integer() => infinity.into(),
+            Reduction::Max if !element.is_integer() => format!("-{infinity}"),
             Reduction::Min => largest.to_string(),
             Reduction::Max if signed => format!("(-{largest} - 1)"),
             Reduction::Max => "0".into(),
