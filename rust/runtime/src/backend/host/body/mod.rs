@@ -7,6 +7,8 @@ mod level;
 mod library;
 mod parts;
 mod team;
+#[cfg(test)]
+mod tests;
 
 use std::any::Any;
 use std::path::Path;
