@@ -106,13 +106,15 @@ impl Filter<'_> {
     #[inline(always)]
     unsafe fn part<V: Vector>(self, part: Part, target: &mut [f32]) {
         let (columns, mut y, mut window) = (part.x(), part.y().start, Vec::new());
-        let mut bands = target.chunks_exact_mut(4 * columns.len());
-        for band in &mut bands {
+        // A single weight has nothing to share between rows.
+        let banded = if self.radius == 0 { 0 } else { part.y().len() / 4 * 4 };
+        let (bands, rows) = target.split_at_mut(banded * columns.len());
+        for band in bands.chunks_exact_mut(4 * columns.len()) {
             // SAFETY: the caller's promise.
             unsafe { self.band::<V, 4, 2>(columns.clone(), y, band, &mut window) };
             y += 4;
         }
-        for row in bands.into_remainder().chunks_exact_mut(columns.len()) {
+        for row in rows.chunks_exact_mut(columns.len()) {
             // SAFETY: the caller's promise.
             unsafe { self.band::<V, 1, 4>(columns.clone(), y, row, &mut window) };
             y += 1;
@@ -169,28 +171,50 @@ impl Filter<'_> {
         output_stride: usize,
     ) {
         let (side, tile_width) = (2 * self.radius + 1, VECTORS * V::LANES);
-        assert!(input.len() >= (ROWS + side - 2) * stride + tile_width + side - 1);
+        assert!(side >= ROWS - 1 && input.len() >= (ROWS + side - 2) * stride + tile_width + side - 1);
         assert!(output.len() >= (ROWS - 1) * output_stride + tile_width);
         // SAFETY: those are the ends of the last load and the last store, and there are `side * side` weights.
         unsafe {
             let mut sums = [[V::splat(0.0); VECTORS]; ROWS];
-            for column in 0..side {
-                for line in 0..ROWS + side - 1 {
-                    let from = input.as_ptr().add(line * stride + column);
-                    let mut values = [V::splat(0.0); VECTORS];
-                    for (vector, value) in values.iter_mut().enumerate() {
-                        *value = V::load(from.add(vector * V::LANES));
-                    }
-                    for (row, sums) in sums.iter_mut().enumerate() {
-                        let weight_row = line.wrapping_sub(row);
-                        if weight_row < side {
-                            let weight = V::splat(*self.weights.get_unchecked(weight_row * side + column));
-                            for (sum, &value) in sums.iter_mut().zip(&values) {
-                                *sum = sum.add_product(weight, value);
+            // Adds these columns of one line of the window to the rows that it has weights for.
+            macro_rules! add_line {
+                ($line:expr, $columns:expr, |$row:pat_param| $has_weights:expr) => {
+                    for column in $columns {
+                        let from = input.as_ptr().add($line * stride + column);
+                        for vector in 0..VECTORS {
+                            let value = V::load(from.add(vector * V::LANES));
+                            for (row, sums) in sums.iter_mut().enumerate() {
+                                let $row = row;
+                                if $has_weights {
+                                    let weight = *self.weights.get_unchecked(($line - row) * side + column);
+                                    sums[vector] = sums[vector].add_product(V::splat(weight), value);
+                                }
                             }
                         }
                     }
+                };
+            }
+            macro_rules! add_columns {
+                ($columns:expr) => {
+                    for line in 0..ROWS - 1 {
+                        add_line!(line, $columns, |row| row <= line);
+                    }
+                    for line in ROWS - 1..side {
+                        add_line!(line, $columns, |_| true);
+                    }
+                    for past in 0..ROWS - 1 {
+                        add_line!(side + past, $columns, |row| row > past);
+                    }
+                };
+            }
+            // Column by column, each weight is loaded once. But a tall window does not stay in the first-level cache
+            // between columns if the image's width is a power of two, so that one is read line by line.
+            if self.radius <= 3 {
+                for column in 0..side {
+                    add_columns!([column]);
                 }
+            } else {
+                add_columns!(0..side);
             }
             for (row, sums) in sums.iter().enumerate() {
                 for (vector, sum) in sums.iter().enumerate() {

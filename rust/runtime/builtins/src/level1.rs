@@ -15,31 +15,24 @@ pub fn saxpy(part: Part, a: f32, x: &[f32], y: &mut [f32]) {
 /// `sum += x . y`
 #[kernel(check = check_vectors(part, x, y).and_then(|()| check_sum(sum)))]
 pub fn sdot(part: Part, x: &[f32], y: &[f32], sum: &mut Accumulator<f32>) {
-    // Each lane adds at most 64 products as floats before it moves on to a double, which bounds the rounding error.
-    const LANES: usize = 64;
-    const BLOCK: usize = 64 * LANES;
-    let mut total = 0.0;
-    for (x, y) in x[part.indices()].chunks(BLOCK).zip(y[part.indices()].chunks(BLOCK)) {
-        let ((x_rows, x_rest), (y_rows, y_rest)) = (x.as_chunks::<LANES>(), y.as_chunks::<LANES>());
+    // A lane adds at most this many products as floats before it moves them to a double, which bounds the error.
+    const RUN: usize = 128;
+    const LANES: usize = 32;
+    let ((x, x_rest), (y, y_rest)) = (x[part.indices()].as_chunks::<LANES>(), y[part.indices()].as_chunks::<LANES>());
+    let mut totals = [0.0; 8];
+    for (x, y) in x.chunks(RUN).zip(y.chunks(RUN)) {
         let mut lanes = [0.0; LANES];
-        for (x, y) in x_rows.iter().zip(y_rows) {
+        for (x, y) in x.iter().zip(y) {
             for lane in 0..LANES {
                 lanes[lane] = mul_add(part, x[lane], y[lane], lanes[lane]);
             }
         }
-        let mut rest = [0.0; LANES];
-        for ((x, y), product) in x_rest.iter().zip(y_rest).zip(&mut rest) {
-            *product = x * y;
+        for lane in 0..8 {
+            totals[lane] += f64::from((lanes[lane] + lanes[lane + 8]) + (lanes[lane + 16] + lanes[lane + 24]));
         }
-        let mut folded = [0.0; 8];
-        for (lanes, rest) in lanes.as_chunks::<8>().0.iter().zip(rest.as_chunks::<8>().0) {
-            for lane in 0..8 {
-                folded[lane] += lanes[lane] + rest[lane];
-            }
-        }
-        total += folded.into_iter().map(f64::from).sum::<f64>();
     }
-    sum.combine(total as f32);
+    let rest = x_rest.iter().zip(y_rest).map(|(&x, &y)| f64::from(x * y));
+    sum.combine(totals.into_iter().chain(rest).sum::<f64>() as f32);
 }
 
 #[inline(always)]

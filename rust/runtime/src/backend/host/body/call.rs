@@ -59,20 +59,21 @@ pub(super) struct Worker<'a> {
     given: &'a [Argument],
     arguments: Arguments,
     /// `arguments` points into its spare capacity.
-    _own: Vec<Line>,
+    _own: Vec<u8>,
 }
 
 impl<'a> Worker<'a> {
     #[inline]
     pub(super) fn new(declared: &'a Declared, given: &'a [Argument]) -> Result<Self> {
         let mut arguments = Arguments::without_data(declared, given);
-        let mut own = Vec::<Line>::new();
+        let mut own = Vec::<u8>::new();
         let lines = given.iter().map(own_lines).fold(0, usize::saturating_add);
-        own.try_reserve_exact(lines).map_err(|_| {
-            let bytes = lines.saturating_mul(size_of::<Line>());
+        // Aligned by hand, since an aligned allocation costs as much as a small launch.
+        let bytes = if lines == 0 { 0 } else { lines.saturating_add(1).saturating_mul(size_of::<Line>()) };
+        own.try_reserve_exact(bytes).map_err(|_| {
             error!(Device, "the host has no memory for {bytes} bytes of private data of the kernel {}", declared.name)
         })?;
-        let mut free = own.as_mut_ptr();
+        let mut free = own.as_mut_ptr().map_addr(|start| start.next_multiple_of(size_of::<Line>())).cast::<Line>();
         for ((argument, given), slot) in arguments.0.iter_mut().zip(given).zip(&declared.slots) {
             argument.data = match given {
                 Argument::Scalar { .. } => continue,
