@@ -51,8 +51,10 @@ impl Plugin {
         // SAFETY: whoever names a plug-in trusts its code. `RTLD_NOW` makes a missing symbol an error here, and not
         // the end of the process in a launch.
         let plugin = unsafe {
-            let library = Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL)
-                .map_err(|error| error!(Kernel, "{title} is not a library that this machine can load: {error}"))?;
+            let library = Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL).map_err(|error| {
+                let cause = std::error::Error::source(&error).unwrap_or(&error);
+                error!(Kernel, "{title} is not a library that this machine can load: {cause}")
+            })?;
             let Ok(entry) = Box::leak(Box::new(library)).get::<abi::Entry>(ENTRY.as_bytes()) else {
                 bail!(Kernel, "{title} is not a Gangway plug-in: it lacks {ENTRY}, which `export!(..)` defines");
             };
