@@ -6,7 +6,7 @@ use gangway_runtime::bridge::Section;
 use gangway_runtime::{Arg, DeviceBuffer, JavaEnum, Range, Reduction, Result, Var, log};
 use jni::JNIEnv;
 use jni::objects::{JLongArray, JObjectArray};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::enums::{self, USER_ENUMS, UserEnum};
 use crate::gate::Outcome;
@@ -57,8 +57,8 @@ impl Call<'_> {
         objects: &JObjectArray<'_>,
         body: impl FnOnce(&Call<'_>) -> Result<T>,
     ) -> Outcome<T> {
-        let mut copy: SmallVec<[i64; RANGE_WORDS + USUAL * ARGUMENT_WORDS]> =
-            smallvec![0; RANGE_WORDS + count as usize * ARGUMENT_WORDS];
+        let mut copy = SmallVec::<[i64; RANGE_WORDS + USUAL * ARGUMENT_WORDS]>::new();
+        copy.resize(RANGE_WORDS + count as usize * ARGUMENT_WORDS, 0);
         env.get_long_array_region(words, 0, &mut copy)?;
         let (header, arguments) = copy.split_at(RANGE_WORDS);
         let arguments = arguments.as_chunks::<ARGUMENT_WORDS>().0;
@@ -75,13 +75,9 @@ impl Call<'_> {
         Ok(body(&Call { header, arguments, held: &held })?)
     }
 
-    pub fn range(&self) -> Result<Range> {
-        range(self.header)
-    }
-
-    #[inline]
-    pub fn args(&self) -> Result<SmallVec<[Arg<'_>; USUAL]>> {
-        let mut args = SmallVec::new();
+    /// Decodes the range and the arguments for `launch`, where they are: moving them would cost as much again.
+    pub fn with_launch(&self, launch: impl FnOnce(Range, &[Arg<'_>]) -> Result<()>) -> Result<()> {
+        let mut args = SmallVec::<[Arg<'_>; USUAL]>::new();
         for (words, held) in self.arguments.iter().zip(self.held) {
             let [head, value, ordinal, _] = *words;
             args.push(match (field(head, 0), held) {
@@ -94,7 +90,7 @@ impl Call<'_> {
             });
         }
         log!(DebugTrace, "in: {args:?}");
-        Ok(args)
+        launch(range(self.header)?, &args)
     }
 
     pub fn vars(&self) -> Result<Vec<Var<'_>>> {

@@ -48,7 +48,9 @@ fn launch<'local>(
 ) {
     gate(env, "CommandQueue.launch", |env| {
         let (queue, kernel) = (QUEUES.get(queue)?, KERNELS.get(kernel)?);
-        Call::with(env, count, &words, &objects, |call| queue.launch(&kernel, call.range()?, &call.args()?))
+        Call::with(env, count, &words, &objects, |call| {
+            call.with_launch(|range, args| queue.launch(&kernel, range, args))
+        })
     })
 }
 

@@ -24,6 +24,8 @@ pub(crate) struct Storage {
     claimed: AtomicBool,
     /// Whether its native handle is out, so that commands which the runtime cannot see may be using it.
     exposed: AtomicBool,
+    /// Whether a command that could write it has ever failed. Until then, nobody need lock `history` to ask.
+    ever_damaged: AtomicBool,
     history: Mutex<History>,
 }
 
@@ -50,6 +52,7 @@ impl Storage {
             live: true.into(),
             claimed: false.into(),
             exposed: false.into(),
+            ever_damaged: false.into(),
             history: Mutex::default(),
         };
         if bytes > 0 {
@@ -149,11 +152,15 @@ impl Span {
 
     /// The failure of a retired command that could have written these bytes, if nothing has overwritten them since.
     pub fn damage(&self) -> Option<Error> {
+        if !self.storage.ever_damaged.load(Ordering::Relaxed) {
+            return None;
+        }
         self.storage.history().damage.iter().find(|(range, _)| self.meets(range)).map(|(_, error)| error.clone())
     }
 
     /// Records that these bytes were overwritten: with good data, or perhaps by a command that ended in `failure`.
     pub fn set_damage(&self, failure: Option<&Error>) {
+        self.storage.ever_damaged.fetch_or(failure.is_some(), Ordering::Relaxed);
         let damage = &mut self.storage.history().damage;
         for (range, error) in std::mem::take(damage) {
             let outside = [range.start..range.end.min(self.offset), range.start.max(self.end())..range.end];

@@ -50,7 +50,8 @@ impl Table {
             let around = || self.last_from(section.space, section.start).filter(|m| m.section.contains(section));
             return Ok(self.0.get(&Key::of(section)).or_else(around));
         }
-        let candidate = self.last_from(section.space, section.end() - 1);
+        // Most sections start where their mapping does, and a plain look-up is quicker than one for a neighbour.
+        let candidate = self.0.get(&Key::of(section)).or_else(|| self.last_from(section.space, section.end() - 1));
         let Some(mapping) = candidate.filter(|mapping| mapping.section.overlaps(section)) else { return Ok(None) };
         mapping.section.check_same_view(section)?;
         if !mapping.section.contains(section) {

@@ -10,6 +10,7 @@ use crate::error::{Result, bail};
 use crate::{Arg, ElementType, Reduction, Var};
 
 /// Arguments that fit their parameters. The views have no memory yet.
+#[derive(Default)]
 pub(crate) struct Bound<'a> {
     pub arguments: Vec<Argument>,
     pub operands: SmallVec<[Operand<'a>; 4]>,
@@ -83,21 +84,24 @@ impl<'a> Operand<'a> {
     }
 }
 
-pub(super) fn bind<'a>(kernel: &'a str, parameters: &'a [Parameter], args: &'a [Arg<'a>]) -> Result<Bound<'a>> {
-    if args.len() != parameters.len() {
-        let (wanted, list) = (parameters.len(), super::signature::list(parameters));
-        bail!(Argument, "{kernel}({list}) takes {wanted} arguments, not {}", args.len());
+impl<'a> Bound<'a> {
+    /// Fills it where it is, since it is too large to move for nothing.
+    pub(super) fn bind(&mut self, kernel: &'a str, parameters: &'a [Parameter], args: &'a [Arg<'a>]) -> Result<()> {
+        if args.len() != parameters.len() {
+            let (wanted, list) = (parameters.len(), super::signature::list(parameters));
+            bail!(Argument, "{kernel}({list}) takes {wanted} arguments, not {}", args.len());
+        }
+        self.arguments.reserve_exact(args.len());
+        for (index, (parameter, arg)) in parameters.iter().zip(args).enumerate() {
+            let slot = Slot { kernel, index, parameter };
+            let argument = match (&parameter.kind, arg) {
+                (ParameterKind::Pointer(pointer), Arg::Var(var)) => by_pointer(slot, pointer, var, &mut self.operands),
+                (kind, arg) => arg.by_value(kind),
+            };
+            self.arguments.push(argument.map_err(|error| error.within(slot))?);
+        }
+        Ok(())
     }
-    let mut bound = Bound { arguments: Vec::with_capacity(args.len()), operands: SmallVec::new() };
-    for (index, (parameter, arg)) in parameters.iter().zip(args).enumerate() {
-        let slot = Slot { kernel, index, parameter };
-        let argument = match (&parameter.kind, arg) {
-            (ParameterKind::Pointer(pointer), Arg::Var(var)) => by_pointer(slot, pointer, var, &mut bound.operands),
-            (kind, arg) => arg.by_value(kind),
-        };
-        bound.arguments.push(argument.map_err(|error| error.within(slot))?);
-    }
-    Ok(bound)
 }
 
 fn by_pointer<'a>(

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::bind::{Bound, bind};
+use super::bind::Bound;
 use super::variants::{self, Body, Variants};
 use super::{Kernel, OnBuild, signature};
 use crate::activity::{self, Work};
@@ -20,6 +20,9 @@ pub(crate) struct Prepared {
     pub device: Device,
     general: Arc<dyn Program>,
     variants: Variants,
+    /// Whether the Rust body's check must get arguments of its own, because this body takes some value in another
+    /// form: an enum in another order, say.
+    needs_own_binding: bool,
 }
 
 impl Prepared {
@@ -36,15 +39,16 @@ impl Prepared {
         }
 
         // A joined kernel goes by its Rust body's parameter names on every device.
-        let mut named = general.parameters();
+        let (mut named, mut needs_own_binding) = (general.parameters(), false);
         if let Some(rust) = recipe.bodies.rust.as_ref().filter(|_| !device.is_host()) {
             signature::check_twins(name, rust.parameters(), general.parameters())?;
             named = rust.parameters();
+            needs_own_binding = !signature::take_same_values(named, general.parameters());
         }
         let default_limit = if general.compiled_ahead() { usize::MAX } else { DEFAULT_VARIANT_LIMIT };
         let indices = variants::indices(name, named, &recipe.specialized)?;
         let variants = Variants::new(indices, recipe.variant_limit.unwrap_or(default_limit), general.compiled_ahead());
-        Ok(Self { device: device.clone(), general, variants })
+        Ok(Self { device: device.clone(), general, variants, needs_own_binding })
     }
 
     pub(super) fn max_group_size(&self) -> u64 {
@@ -56,16 +60,24 @@ impl Prepared {
     }
 
     /// Makes every check of a launch that does not depend on what is mapped.
-    pub fn bind<'a>(&'a self, kernel: &'a Kernel, range: &Range, args: &'a [Arg<'a>]) -> Result<Bound<'a>> {
-        let bound = bind(kernel.name(), self.general.parameters(), args)?;
+    pub fn bind<'a>(
+        &'a self,
+        kernel: &'a Kernel,
+        range: &Range,
+        args: &'a [Arg<'a>],
+        bound: &mut Bound<'a>,
+    ) -> Result<()> {
+        bound.bind(kernel.name(), self.general.parameters(), args)?;
         self.check_group(range, &bound.arguments).map_err(|error| error.within(kernel.name()))?;
         match &kernel.bodies().rust {
-            Some(rust) if self.device.is_host() => rust.check(range, &bound.arguments)?,
-            // The bodies may number an enum's constants differently, so the Rust body's check gets its own binding.
-            Some(rust) => rust.check(range, &bind(kernel.name(), rust.parameters(), args)?.arguments)?,
-            None => {}
+            Some(rust) if self.needs_own_binding => {
+                let mut own = Bound::default();
+                own.bind(kernel.name(), rust.parameters(), args)?;
+                rust.check(range, &own.arguments)
+            }
+            Some(rust) => rust.check(range, &bound.arguments),
+            None => Ok(()),
         }
-        Ok(bound)
     }
 
     fn check_group(&self, range: &Range, arguments: &[Argument]) -> Result<()> {
@@ -144,9 +156,9 @@ impl Prepared {
         if self.general.compiled_ahead() { self.general.ready(range, arguments) } else { Ok(()) }
     }
 
-    /// Records that `body` has been enqueued.
-    pub fn note(&self, kernel: &Kernel, body: &Body) {
-        if let Some(state) = self.variants.note(body) {
+    /// Records that a [`Body`] has been enqueued.
+    pub fn note(&self, kernel: &Kernel, variant: Option<usize>) {
+        if let Some(state) = self.variants.note(variant) {
             crate::log!(Debug, "{} on {} is now {state}", kernel.name(), self.device);
         }
     }

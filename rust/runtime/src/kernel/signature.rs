@@ -21,6 +21,14 @@ pub(super) fn check_twins(kernel: &str, rust: &[Parameter], opencl: &[Parameter]
     bail!(Argument, "the bodies of {kernel} differ in {difference}: Rust takes ({rust}), OpenCL C takes ({opencl})")
 }
 
+/// Whether the arguments for one of two twins serve the other as they are.
+pub(super) fn take_same_values(rust: &[Parameter], opencl: &[Parameter]) -> bool {
+    rust.iter().zip(opencl).all(|(rust, opencl)| match (&rust.kind, &opencl.kind) {
+        (ParameterKind::Pointer(rust), ParameterKind::Pointer(opencl)) => rust.element == opencl.element,
+        (rust, opencl) => rust == opencl,
+    })
+}
+
 fn agree(rust: &ParameterKind, opencl: &ParameterKind) -> bool {
     use Access::{Accumulator, Local, Private, Read, ReadOrCache};
     use ParameterKind as Kind;

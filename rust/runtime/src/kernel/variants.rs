@@ -19,7 +19,7 @@ type Slot = Arc<OnceLock<Option<Arc<dyn Program>>>>;
 pub(crate) struct Body {
     pub program: Arc<dyn Program>,
     /// Which variant it is; `None` for the general body.
-    pub(super) variant: Option<usize>,
+    pub variant: Option<usize>,
 }
 
 pub(super) struct Variants {
@@ -49,12 +49,14 @@ impl Variants {
         check: impl FnOnce() -> Result<()>,
         build: impl Fn(&[Constant]) -> Option<Arc<dyn Program>>,
     ) -> Result<Option<Body>> {
+        if self.indices.is_empty() {
+            return Ok(None);
+        }
         let constant = |&index: &usize| match arguments[index] {
             Argument::Scalar { bits, .. } => Some(Constant { index, bits }),
             _ => None,
         };
-        let constants: Option<Constants> = self.indices.iter().map(constant).collect();
-        let Some(constants) = constants.filter(|constants| !constants.is_empty()) else { return Ok(None) };
+        let Some(constants) = self.indices.iter().map(constant).collect::<Option<Constants>>() else { return Ok(None) };
 
         let mut found = self.slot(&constants, false);
         if found.is_none() && self.may_add(lock(&self.slots).len()) {
@@ -86,9 +88,9 @@ impl Variants {
         Some((number, slots[number].1.clone()))
     }
 
-    /// Records a launch of `body`, and returns the new state if that changes it.
-    pub fn note(&self, body: &Body) -> Option<SpecializationKind> {
-        let reached = match body.variant {
+    /// Records a launch of a [`Body`], and returns the new state if that changes it.
+    pub fn note(&self, variant: Option<usize>) -> Option<SpecializationKind> {
+        let reached = match variant {
             Some(number) if *self.first_run.get_or_init(|| number) == number => Specialized,
             Some(_) => Polymorphic,
             None => Generic,

@@ -21,7 +21,8 @@ impl Queue {
         let add_time = |duration| counters.add_time(&counters.build_nanos, duration);
         let on_build = counters.profiling.then_some(&add_time as _);
         let prepared = kernel.prepared(&queue.device, on_build)?;
-        let mut bound = prepared.bind(kernel, &range, args)?;
+        let mut bound = Bound::default();
+        prepared.bind(kernel, &range, args, &mut bound)?;
 
         if range.count() == 0 {
             return queue.apply_clauses(&bound.operands);
@@ -32,8 +33,8 @@ impl Queue {
         // A launch that is going to be refused must not use up one of the variants.
         let check_data = || queue.place(queue.lock(), &bound.operands).map(drop);
         let body = prepared.choose(kernel, &range, &bound.arguments, check_data, on_build)?;
-        let staged = queue.run(kernel, body.program.clone(), range, bound)?;
-        prepared.note(kernel, &body);
+        let staged = queue.run(kernel, body.program, range, &mut bound)?;
+        prepared.note(kernel, body.variant);
         staged.map_or(Ok(()), |(ticket, staged)| queue.copy_back(Some(ticket), &staged))
     }
 }
@@ -64,17 +65,17 @@ impl Inner {
         kernel: &Kernel,
         program: Arc<dyn Program>,
         range: Range,
-        bound: Bound<'a>,
+        bound: &mut Bound<'a>,
     ) -> Result<Option<(Ticket, Staged<'a>)>> {
-        let Bound { mut arguments, operands } = bound;
-        let (mut books, spans, staged) = self.gather(&operands)?;
+        let (mut arguments, operands) = (std::mem::take(&mut bound.arguments), &bound.operands[..]);
+        let (mut books, mut spans, staged) = self.gather(operands)?;
         let mut entry = Entry {
             launch: Some((kernel.clone(), range.count())),
             temporary_bytes: staged.temporaries.iter().map(|span| span.bytes).sum(),
             awaited: !staged.outputs.is_empty(),
             ..Entry::default()
         };
-        for (operand, span) in operands.iter().zip(spans.into_iter().flatten()) {
+        for (operand, span) in operands.iter().zip(spans.iter_mut().filter_map(Option::take)) {
             operand.set_view(&mut arguments, span.view());
             if span.bytes > 0 {
                 entry.uses.push((span, if operand.writes { Use::Modify } else { Use::Read }));
