@@ -21,6 +21,8 @@ use crate::{Range, Result};
 const WORTH_SHARING_NANOS: f32 = 30_000.0;
 /// The shortest piece that is worth claiming.
 const PIECE_NANOS: f32 = 10_000.0;
+/// A shorter time is mostly the calls' own, and so says only that an index is no slower than that.
+const OVERHEAD_NANOS: f32 = 1_000.0;
 const MAX_PIECES_PER_THREAD: u64 = 32;
 
 /// The nanoseconds that one index has lately taken one thread, as the bits of an `f32`; zero until a launch has run.
@@ -36,7 +38,8 @@ impl Pace {
     fn record(&self, nanos: f32, indices: u64) {
         let (old, sample) = (self.get().unwrap_or(0.0), nanos.max(1.0) / indices as f32);
         // Leaving it alone when it is about right keeps its cache line shared between launching threads.
-        if !(old * 0.75..=old * 1.25).contains(&sample) {
+        let slower = sample > old * 1.25 && (nanos > OVERHEAD_NANOS || old == 0.0);
+        if slower || sample < old * 0.75 {
             self.0.store(sample.max(old / 4.0).to_bits(), Ordering::Relaxed);
         }
     }
@@ -154,4 +157,22 @@ impl Launch<'_> {
 fn nanos_since(start: Instant) -> f32 {
     let elapsed = start.elapsed();
     elapsed.as_secs() as f32 * 1e9 + elapsed.subsec_nanos() as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pace_rises_at_once_falls_in_steps_and_ignores_overhead() {
+        let pace = Pace::default();
+        let after = |nanos, indices| {
+            pace.record(nanos, indices);
+            pace.get().unwrap()
+        };
+        assert_eq!(after(256.0, 1024), 0.25);
+        assert_eq!(after(200.0, 2), 0.25);
+        assert_eq!(after(8192.0, 1024), 8.0);
+        assert_eq!([after(256.0, 1024), after(256.0, 1024), after(256.0, 1024)], [2.0, 0.5, 0.25]);
+    }
 }
