@@ -36,10 +36,7 @@ final class Log {
                 if (hasFlightRecorder()) {
                     FlightEvents.attachIfRecorderRuns();
                 }
-                Thread pump = new Thread(null, new Pump(), "gangway-log", 0, false);
-                pump.setDaemon(true);
-                pump.setContextClassLoader(Log.class.getClassLoader());
-                pump.start();
+                Reaper.daemon("gangway-log", new Pump()).start();
                 pumpRuns = true;
             }
             pumpWanted = true;
@@ -96,6 +93,7 @@ final class Log {
         }
 
         private static boolean continues() {
+            // Outside the lock, because any call may run the sink.
             boolean holdsResources = Native.holdsResources();
             synchronized (PUMP_LOCK) {
                 pumpRuns = pumpWanted || holdsResources;

@@ -13,5 +13,6 @@ mod java_data;
 mod kernel;
 mod library;
 mod log;
+mod pool;
 mod queue;
 mod values;

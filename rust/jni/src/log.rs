@@ -20,7 +20,7 @@ use jni::{JNIEnv, JavaVM};
 use jni_toolbox::jni;
 
 use self::backlog::{Backlog, Entry, EventKind};
-use crate::gate::{Outcome, gate};
+use crate::gate::{Outcome, quiet_gate};
 
 /// How long the pump leaves records for a call that may be about to end.
 const PUMP_DELAY: Duration = Duration::from_millis(10);
@@ -62,7 +62,8 @@ impl Drop for Own {
 
 thread_local! {
     static OWN: Own = const { Own(RefCell::new(Backlog::new())) };
-    static IN_SINK: Cell<bool> = const { Cell::new(false) };
+    static MUTED: Cell<bool> = const { Cell::new(false) };
+    static POSTPONED: Cell<bool> = const { Cell::new(false) };
 }
 
 fn shared() -> MutexGuard<'static, Shared> {
@@ -79,8 +80,7 @@ pub(crate) fn bind(env: &mut JNIEnv<'_>) -> Outcome<()> {
 }
 
 fn keep(entry: Entry) {
-    // A sink that calls Gangway would otherwise feed itself for ever.
-    if IN_SINK.get() {
+    if MUTED.get() {
         return;
     }
     let push = |backlog: &mut Backlog| {
@@ -106,6 +106,19 @@ fn keep_activity(activity: Activity<'_>) {
     keep(Entry::Event { kind, kernel, device, amount, flag, duration: activity.duration });
 }
 
+/// Runs `call`, which must not panic, and discards the records that it makes on this thread.
+pub(crate) fn muted<T>(call: impl FnOnce() -> T) -> T {
+    let before = MUTED.replace(true);
+    let result = call();
+    MUTED.set(before);
+    result
+}
+
+/// While this is on, the calling thread delivers nothing.
+pub(crate) fn postpone(on: bool) {
+    POSTPONED.set(on);
+}
+
 /// Whether [`deliver`] may have work.
 #[inline]
 pub(crate) fn pending() -> bool {
@@ -116,7 +129,7 @@ pub(crate) fn pending() -> bool {
 /// lock. A pending Java exception stays pending.
 #[cold]
 pub(crate) fn deliver(env: &mut JNIEnv<'_>) {
-    if IN_SINK.get() {
+    if MUTED.get() || POSTPONED.get() {
         return;
     }
     let own = OWN.try_with(Own::take).unwrap_or_default();
@@ -131,10 +144,8 @@ pub(crate) fn deliver(env: &mut JNIEnv<'_>) {
         let text = format!("dropped {dropped} records that came faster than they were delivered ({total} in all)");
         Entry::Record(LogLevel::Warning, text)
     });
-    IN_SINK.set(true);
-    // There is nowhere left to report a failure of the log itself.
-    let _ = catch_unwind(AssertUnwindSafe(|| receiver::send(env, entries.chain(notice))));
-    IN_SINK.set(false);
+    // A sink that calls Gangway must not feed itself. And there is nowhere left to report a failure of the log.
+    let _ = muted(|| catch_unwind(AssertUnwindSafe(|| receiver::send(env, entries.chain(notice)))));
     if took_shared {
         shared().deliveries -= 1;
         PENDING.fetch_sub(1, Relaxed);
@@ -160,7 +171,7 @@ fn take_shared() -> Backlog {
 /// Waits for records from Rust's threads, and delivers them.
 #[jni(package = "dev.gangway", class = "Log")]
 fn pump<'local>(env: &mut JNIEnv<'local>, millis: i32) {
-    gate(env, "Log.pump", |_| {
+    quiet_gate(env, |_| {
         let limit = Duration::from_millis(millis.unsigned_abs().into());
         let waited = SHARED_FILLED.wait_timeout_while(shared(), limit, |state| state.backlog.is_empty());
         let timed_out = waited.unwrap_or_else(PoisonError::into_inner).1.timed_out();
@@ -173,8 +184,11 @@ fn pump<'local>(env: &mut JNIEnv<'local>, millis: i32) {
 
 #[jni(package = "dev.gangway", class = "Log")]
 fn observe<'local>(env: &mut JNIEnv<'local>, on: bool) {
-    gate(env, "Log.observe", |_| {
+    quiet_gate(env, |_| {
+        // The caller holds locks, Flight Recorder's among them, under which no sink may run.
+        postpone(true);
         activity::set_observer(on.then_some(keep_activity));
         Ok(())
-    })
+    });
+    postpone(false);
 }

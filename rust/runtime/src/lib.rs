@@ -23,6 +23,7 @@ mod enums;
 mod error;
 mod kernel;
 pub mod log;
+pub mod pool;
 mod queue;
 mod range;
 pub mod settings;

@@ -1,0 +1,119 @@
+package dev.gangway;
+
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** A pool's task and its future in one object, or a stage that depends on one. A worker that waits for it lends. */
+final class PoolFuture<T> extends CompletableFuture<T> {
+    static final long FOR_EVER = Long.MAX_VALUE;
+
+    /** About what it costs to sleep and be woken, so spinning wastes no more than it can save. */
+    private static final long SPIN_NANOS = 50_000;
+    private static final int PAUSES_BEFORE_YIELD = 32;
+
+    private final PoolCore pool;
+    private final boolean isTask;
+    private QueueTask<T> task;
+    private QueueAction action;
+    /** The scheduler's number for this task or the one it depends on, or 0. Set before any user sees the future. */
+    private long number;
+
+    /** A task, given as one of {@code task} and {@code action}; with neither, a stage that others complete. */
+    PoolFuture(PoolCore pool, QueueTask<T> task, QueueAction action) {
+        this.pool = pool;
+        this.task = task;
+        this.action = action;
+        isTask = task != null || action != null;
+    }
+
+    void accepted(long schedulerNumber) {
+        number = schedulerNumber;
+    }
+
+    /** Runs the task, and forgets it so that a kept future does not keep what the task captured. */
+    T run(CommandQueue queue) throws Exception {
+        QueueTask<T> toCall = task;
+        QueueAction toRun = action;
+        forgetWork();
+        if (toCall != null) {
+            return toCall.call(queue);
+        }
+        toRun.run(queue);
+        return null;
+    }
+
+    void forgetWork() {
+        task = null;
+        action = null;
+    }
+
+    @Override
+    public <U> CompletableFuture<U> newIncompleteFuture() {
+        PoolFuture<U> stage = new PoolFuture<>(pool, null, null);
+        stage.number = number;
+        return stage;
+    }
+
+    @Override
+    public boolean cancel(boolean mayInterruptIfRunning) {
+        boolean wasOpen = !isDone();
+        // The future completes first, so that one which is still open is always one that finish() waits for.
+        boolean cancelled = super.cancel(mayInterruptIfRunning);
+        if (isTask && wasOpen && cancelled) {
+            pool.withdraw(number);
+        }
+        return cancelled;
+    }
+
+    @Override
+    public T join() {
+        if (!isDone() && !spin()) {
+            PoolWorker worker = pool.currentWorker();
+            if (worker != null) {
+                worker.lendUntil(this, number, isTask, FOR_EVER, false);
+            }
+        }
+        return super.join();
+    }
+
+    @Override
+    public T get() throws InterruptedException, ExecutionException {
+        if (!isDone() && !spin()) {
+            PoolWorker worker = pool.currentWorker();
+            if (worker != null) {
+                worker.lendUntil(this, number, isTask, FOR_EVER, true);
+            }
+        }
+        return super.get();
+    }
+
+    @Override
+    public T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+        long nanos = Objects.requireNonNull(unit, "unit").toNanos(timeout);
+        if (!isDone() && nanos > SPIN_NANOS && !spin()) {
+            PoolWorker worker = pool.currentWorker();
+            if (worker != null && !worker.lendUntil(this, number, isTask, nanos, true)) {
+                throw new TimeoutException();
+            }
+        }
+        return super.get(nanos, TimeUnit.NANOSECONDS);
+    }
+
+    /** Waits a short while, leaving the core to any thread that wants it. */
+    private boolean spin() {
+        long start = System.nanoTime();
+        do {
+            for (int i = 0; i < PAUSES_BEFORE_YIELD; i++) {
+                if (isDone()) {
+                    return true;
+                }
+                Thread.onSpinWait();
+            }
+            Thread.yield();
+        } while (isDone() || System.nanoTime() - start < SPIN_NANOS);
+        return false;
+    }
+}
