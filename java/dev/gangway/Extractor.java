@@ -1,20 +1,24 @@
 package dev.gangway;
 
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.URL;
 import java.net.URLConnection;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.time.Duration;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Copies a native library to a file that the operating system can load. Each copy has a new folder that only its
@@ -25,7 +29,8 @@ final class Extractor {
 
     private static final String PREFIX = "gangway-native-";
     /** Spares the folders of JVMs that are starting in other containers, whose process ids mean nothing here. */
-    private static final Duration GRACE = Duration.ofMinutes(1);
+    private static final int GRACE_SECONDS = 60;
+    private static final int CHUNK_BYTES = 1 << 18;
 
     private Extractor() {
     }
@@ -49,15 +54,20 @@ final class Extractor {
         if (!Files.isDirectory(parent)) {
             Files.createDirectories(parent);
         }
-        Path folder = Files.createTempDirectory(parent.toAbsolutePath(), PREFIX + ProcessHandle.current().pid() + "-");
+        Path folder = newPrivateFolder(parent.toAbsolutePath());
         sweep(folder);
         Path file = folder.resolve(fileName);
         URLConnection connection = source.openConnection();
         // A cached connection would hold the jar open after its application is undeployed.
         connection.setUseCaches(false);
-        try (InputStream in = connection.getInputStream()) {
-            Files.copy(in, file);
-            if (!file.toFile().setExecutable(true) || !Files.isExecutable(file)) {
+        try {
+            try (InputStream in = connection.getInputStream(); OutputStream out = new FileOutputStream(file.toFile())) {
+                byte[] chunk = new byte[CHUNK_BYTES];
+                for (int length = in.read(chunk); length >= 0; length = in.read(chunk)) {
+                    out.write(chunk, 0, length);
+                }
+            }
+            if (!file.toFile().setExecutable(true) || !file.toFile().canExecute()) {
                 throw new IOException("its file system does not allow execution (noexec)");
             }
             return file;
@@ -77,22 +87,40 @@ final class Extractor {
         copy.toFile().deleteOnExit();
     }
 
+    /** Making a folder fails if the name is taken, so the name needs none of {@code SecureRandom}'s slow start. */
+    private static Path newPrivateFolder(Path parent) throws IOException {
+        FileAttribute<?>[] ownerOnly = Platform.NAME.startsWith("windows") ? new FileAttribute<?>[0]
+                : new FileAttribute<?>[] {PosixFilePermissions.asFileAttribute(Set.of(PosixFilePermission.OWNER_READ,
+                        PosixFilePermission.OWNER_WRITE, PosixFilePermission.OWNER_EXECUTE))};
+        while (true) {
+            try {
+                return Files.createDirectory(parent.resolve(PREFIX + processId() + "-" + System.nanoTime()), ownerOnly);
+            } catch (FileAlreadyExistsException taken) {
+                // The clock gives another name.
+            }
+        }
+    }
+
+    private static String processId() throws IOException {
+        Path self = Path.of("/proc/self");
+        // ProcessHandle takes many milliseconds to initialize.
+        return Files.isSymbolicLink(self) ? Files.readSymbolicLink(self).toString()
+                : Long.toString(ProcessHandle.current().pid());
+    }
+
     /** Removes what this user's killed JVMs left beside {@code ours}. */
     private static void sweep(Path ours) {
-        try (DirectoryStream<Path> siblings = Files.newDirectoryStream(ours.getParent())) {
-            for (Path folder : siblings) {
-                if (folder.getFileName().toString().startsWith(PREFIX) && isAbandoned(folder, ours)) {
-                    delete(folder);
-                }
+        String[] siblings = ours.getParent().toFile().list();
+        for (String name : siblings == null ? new String[0] : siblings) {
+            if (name.startsWith(PREFIX) && !ours.endsWith(name) && isAbandoned(ours.resolveSibling(name), ours)) {
+                delete(ours.resolveSibling(name));
             }
-        } catch (IOException | DirectoryIteratorException e) {
-            // A folder that cannot be listed can still be used.
         }
     }
 
     private static boolean isAbandoned(Path folder, Path ours) {
         try {
-            Instant settled = Files.getLastModifiedTime(folder, LinkOption.NOFOLLOW_LINKS).toInstant().plus(GRACE);
+            Instant settled = Files.getLastModifiedTime(folder).toInstant().plusSeconds(GRACE_SECONDS);
             if (settled.isAfter(Instant.now()) || !Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)
                     || !Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(ours))) {
                 return false;
