@@ -83,8 +83,13 @@ final class Log {
         public void run() {
             pump(FIRST_ROUND_MILLIS);
             synchronized (PUMP_LOCK) {
-                if (hasFlightRecorder()) {
-                    FlightEvents.attach();
+                try {
+                    if (hasFlightRecorder()) {
+                        FlightEvents.attach();
+                    }
+                } catch (LinkageError undeployed) {
+                    // A server may have closed our class loader since this thread began.
+                    hasFlightRecorder = false;
                 }
             }
             do {
