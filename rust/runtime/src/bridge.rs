@@ -19,7 +19,9 @@ pub fn vector_level() -> &'static str {
 /// Unmaps all of an array that no longer exists.
 pub fn forget(space: u64) {
     for device in registry::known() {
-        let mappings = device.0.ledger.lock().table.remove_space(space);
+        let mut books = device.0.ledger.lock();
+        let mappings: Vec<_> = books.table.keys_in(space).into_iter().filter_map(|key| books.unmap(key)).collect();
+        drop(books);
         for mapping in mappings {
             let section = mapping.section;
             crate::log!(

@@ -51,16 +51,25 @@ impl Allocator {
 
     /// Counts `bytes` as held, or refuses them if they are past the device's limits.
     pub fn reserve(&self, bytes: u64) -> Result<()> {
+        let update = self.held.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |held| self.grown(held, bytes).ok());
+        update.or_else(|held| self.grown(held, bytes)).map(drop)
+    }
+
+    /// Whether all of these could be reserved now.
+    pub fn check(&self, mut sizes: impl Iterator<Item = u64>) -> Result<()> {
+        sizes.try_fold(self.held(), |held, bytes| self.grown(held, bytes)).map(drop)
+    }
+
+    fn grown(&self, held: u64, bytes: u64) -> Result<u64> {
         let device = self.backend.description();
         let (name, largest, total) = (&device.name, device.max_allocation_bytes, device.memory_bytes);
         if bytes > largest {
             bail!(Device, "{bytes} bytes are more than the {largest} that {name} can allocate at once; use sections");
         }
-        let grown = |held: u64| held.checked_add(bytes).filter(|&sum| sum <= total);
-        if let Err(held) = self.held.fetch_update(Ordering::Relaxed, Ordering::Relaxed, grown) {
+        if bytes > total - held {
             bail!(Device, "{bytes} bytes do not fit on {name}: {held} of its {total} are in use; unmap or close some");
         }
-        Ok(())
+        Ok(held + bytes)
     }
 
     pub fn unreserve(&self, bytes: u64) {

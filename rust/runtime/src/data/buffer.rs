@@ -63,7 +63,7 @@ impl DeviceBuffer {
     pub fn close(&self) {
         let hold = std::mem::replace(&mut *lock(&self.hold), Hold::Closed);
         if let Hold::Owner(storage) = hold {
-            storage.release();
+            self.device.0.ledger.lock().release(&storage);
         }
     }
 

@@ -70,11 +70,11 @@ impl Storage {
         self.live.load(Ordering::Relaxed)
     }
 
-    /// Ends its life as a mapping or buffer. Enqueued commands may still use it.
-    pub fn release(&self) {
-        if self.live.swap(false, Ordering::Relaxed) {
-            self.allocator.unreserve(self.bytes);
-        }
+    /// Ends its life as a mapping or buffer. It returns the bytes that no longer count as held.
+    pub fn release(&self) -> u64 {
+        let bytes = if self.live.swap(false, Ordering::Relaxed) { self.bytes } else { 0 };
+        self.allocator.unreserve(bytes);
+        bytes
     }
 
     pub fn is_claimed(&self) -> bool {

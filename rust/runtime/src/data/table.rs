@@ -88,18 +88,15 @@ impl Table {
         self.0.insert(Key::of(&mapping.section), mapping);
     }
 
-    /// Unmaps. The caller drops the mapping once it has let go of the device's lock.
     pub fn remove(&mut self, key: Key) -> Option<Mapping> {
         let mapping = self.0.remove(&key)?;
-        mapping.span.storage.release();
         crate::log!(Debug, "unmapped {} ({} bytes)", mapping.section, mapping.section.bytes);
         Some(mapping)
     }
 
-    pub fn remove_space(&mut self, space: u64) -> Vec<Mapping> {
+    pub fn keys_in(&self, space: u64) -> Vec<Key> {
         let all = Key { space, is_empty: false, start: 0 }..=Key { space, is_empty: true, start: u64::MAX };
-        let keys: Vec<Key> = self.0.range(all).map(|(key, _)| *key).collect();
-        keys.into_iter().filter_map(|key| self.remove(key)).collect()
+        self.0.range(all).map(|(key, _)| *key).collect()
     }
 }
 

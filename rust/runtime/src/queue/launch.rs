@@ -7,6 +7,7 @@ use super::ledger::{Books, Entry, Locked, Ticket, Use, damaged};
 use super::staging::{self, Spans, Staged};
 use super::{Inner, Queue};
 use crate::backend::{Command, Program, View};
+use crate::data::Span;
 use crate::kernel::{Bound, Operand};
 use crate::{Arg, Kernel, Range, Result};
 
@@ -31,7 +32,7 @@ impl Queue {
             queue.foresee_offsets(&mut bound)?;
         }
         // A launch that is going to be refused must not use up one of the variants.
-        let check_data = || queue.place(queue.lock(), &bound.operands).map(drop);
+        let check_data = || queue.check_data(&bound.operands);
         let body = prepared.choose(kernel, &range, &bound.arguments, check_data, on_build)?;
         let staged = queue.run(kernel, body.program, range, &mut bound)?;
         prepared.note(kernel, body.variant);
@@ -49,6 +50,14 @@ impl Inner {
             }
         }
         Ok(())
+    }
+
+    /// Makes the checks of [`Inner::run`], and changes nothing.
+    fn check_data(&self, operands: &[Operand<'_>]) -> Result<()> {
+        let (books, spans) = self.place(self.lock(), operands)?;
+        refuse_known_damage(&books, spans.iter().flatten())?;
+        drop(books);
+        self.check_stage(operands, &spans)
     }
 
     /// All that an empty launch does.
@@ -81,7 +90,7 @@ impl Inner {
                 entry.uses.push((span, if operand.writes { Use::Modify } else { Use::Read }));
             }
         }
-        refuse_known_damage(&books, &entry)?;
+        refuse_known_damage(&books, entry.uses.iter().map(|(span, _)| span))?;
         for (source, snapshot) in &staged.snapshots {
             let command = Command::Copy { source: source.view(), target: snapshot.view() };
             let uses = [(source.clone(), Use::Read), (snapshot.clone(), Use::Overwrite)].into_iter().collect();
@@ -91,7 +100,9 @@ impl Inner {
         drop(books);
         self.status.counters.launches.add(1);
         if staged.outputs.is_empty() {
-            staged.temporaries.iter().for_each(|span| span.storage.release());
+            for span in &staged.temporaries {
+                span.storage.release();
+            }
             return Ok(None);
         }
         Ok(Some((ticket, staged)))
@@ -146,8 +157,8 @@ impl Inner {
 }
 
 /// Keeps a kernel from running on data that is known to be undefined. What is not known yet shows when it retires.
-fn refuse_known_damage(books: &Books, entry: &Entry) -> Result<()> {
-    for (span, _) in &entry.uses {
+fn refuse_known_damage<'s>(books: &Books, spans: impl Iterator<Item = &'s Span>) -> Result<()> {
+    for span in spans {
         if let Some(cause) = span.damage()
             && !books.is_pending(span.storage.history().writer)
         {

@@ -14,7 +14,7 @@ use super::Status;
 use super::failures::Failures;
 use crate::activity::{self, Work};
 use crate::backend::{Command, Event, Stream};
-use crate::data::{Section, Span, Storage, Table};
+use crate::data::{Key, Mapping, Section, Span, Storage, Table};
 use crate::sync::{lock, wait};
 use crate::{Error, Kernel, Result};
 
@@ -157,8 +157,8 @@ impl Books {
     }
 
     fn pending(&self, ticket: Ticket) -> Option<&Pending> {
-        let pending = &self.lanes[ticket.lane].as_ref()?.pending;
-        pending.binary_search_by_key(&ticket.number, |command| command.ticket.number).ok().map(|index| &pending[index])
+        let lane = self.lanes[ticket.lane].as_ref()?;
+        lane.position(ticket).map(|index| &lane.pending[index])
     }
 
     pub(super) fn is_pending(&self, ticket: Option<Ticket>) -> bool {
@@ -177,6 +177,25 @@ impl Books {
     /// Whether every command that uses `storage` is complete.
     pub(super) fn is_at_rest(&mut self, storage: &Storage) -> bool {
         users(storage).into_iter().all(|ticket| self.poll(ticket))
+    }
+
+    /// Ends the life of a mapping's or a buffer's storage. The commands that still hold it count it as temporary from
+    /// now on, so that it is bounded with the rest of their backlog.
+    pub fn release(&mut self, storage: &Storage) {
+        let bytes = storage.release();
+        for user in users(storage) {
+            if let Some(lane) = &mut self.lanes[user.lane]
+                && let Some(index) = lane.position(user)
+            {
+                lane.pending[index].entry.temporary_bytes += bytes;
+                lane.temporary_bytes += bytes;
+            }
+        }
+    }
+
+    /// Unmaps. The caller drops the mapping once it has let go of the lock, since that may free its memory.
+    pub fn unmap(&mut self, key: Key) -> Option<Mapping> {
+        self.table.remove(key).inspect(|mapping| self.release(&mapping.span.storage))
     }
 
     /// Retires what is complete in one lane.
@@ -259,6 +278,10 @@ pub(super) fn damaged(cause: &Error) -> Error {
 }
 
 impl Lane {
+    fn position(&self, ticket: Ticket) -> Option<usize> {
+        self.pending.binary_search_by_key(&ticket.number, |command| command.ticket.number).ok()
+    }
+
     pub fn ticket(&self, index: usize) -> Option<Ticket> {
         self.pending.get(index).map(|pending| pending.ticket)
     }

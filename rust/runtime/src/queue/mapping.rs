@@ -205,7 +205,7 @@ impl Inner {
             }
             books = self.lock();
         }
-        let removed: Vec<_> = ending.iter().map(|named| books.table.remove(named.key())).collect();
+        let removed: Vec<_> = ending.iter().map(|named| books.unmap(named.key())).collect();
         drop(books);
         drop((claim, removed));
         outcome

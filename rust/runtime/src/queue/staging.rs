@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Inner;
 use super::ledger::Books;
 use super::mapping::{Request, outermost};
-use crate::data::{HostSection, Presence, Span, Table, clusters};
+use crate::data::{Cluster, HostSection, Presence, Section, Span, Table, clusters};
 use crate::error::{Result, bail};
 use crate::kernel::{Operand, Source};
 
@@ -44,29 +44,19 @@ impl Inner {
         Ok(spans)
     }
 
+    /// Makes the checks of [`Inner::stage`], and no storage.
+    pub(super) fn check_stage(&self, operands: &[Operand<'_>], spans: &Spans) -> Result<()> {
+        let groups = plan(operands, spans)?.groups;
+        let snapshots = (0..spans.len()).filter(|&index| needs_snapshot(operands, spans, index));
+        let snapshots =
+            snapshots.map(|i| spans[i].as_ref().map_or_else(|| operands[i].host().section.bytes, |s| s.bytes));
+        self.device.0.allocator.check(groups.iter().map(|group| group.extent.bytes).chain(snapshots))
+    }
+
     /// Gives every operand storage that the kernel may use as the operand says. It runs outside the device's lock.
     pub(super) fn stage<'a>(&self, operands: &[Operand<'a>], spans: &mut Spans) -> Result<Staged<'a>> {
+        let Plan { groups, outputs } = plan(operands, spans)?;
         let request = |index: usize| Request { host: operands[index].host(), map: operands[index].map() };
-        let section = |index: usize| (index, request(index).host.section);
-        let (shared, separate): (Vec<_>, Vec<_>) =
-            (0..spans.len()).filter(|&index| spans[index].is_none()).partition(|&index| operands[index].is_mapped());
-        let mut groups = clusters(shared.into_iter().map(section))?;
-        for index in separate {
-            groups.extend(clusters(std::iter::once(section(index)))?);
-        }
-
-        let mut outputs = Vec::new();
-        for (group, cluster) in groups.iter().enumerate() {
-            let members = || cluster.members.iter().map(|&index| &operands[index]);
-            let is_written =
-                |host: &HostSection<'_>| members().any(|m| m.writes && m.host().section.overlaps(&host.section));
-            let hosts =
-                members().filter(|member| member.map().copy_out && is_written(member.host())).map(Operand::host);
-            let hosts: Vec<_> = hosts.collect();
-            hosts.iter().try_for_each(|host| host.section.check_writable())?;
-            outputs.extend(outermost(hosts.into_iter()).into_iter().map(|host| (group, host)));
-        }
-
         let temporaries = self.fill(&groups, request)?;
         let locate =
             |group: usize, host: &HostSection<'_>| temporaries[group].locate(&groups[group].extent, &host.section);
@@ -87,6 +77,45 @@ impl Inner {
         }
         Ok(staged)
     }
+}
+
+/// The storage that a launch lacks.
+struct Plan<'a> {
+    groups: Vec<Cluster>,
+    /// What to copy back, each with the index of its group.
+    outputs: Vec<(usize, &'a HostSection<'a>)>,
+}
+
+fn plan<'a>(operands: &[Operand<'a>], spans: &Spans) -> Result<Plan<'a>> {
+    let section = |index: usize| (index, operands[index].host().section);
+    let (shared, separate): (Vec<_>, Vec<_>) =
+        (0..spans.len()).filter(|&index| spans[index].is_none()).partition(|&index| operands[index].is_mapped());
+    let mut groups = clusters(shared.into_iter().map(section))?;
+    for (position, &index) in separate.iter().enumerate() {
+        let operand = &operands[index];
+        let clashes = |other: &&Operand<'_>| other.writes && other.host().section.overlaps(&operand.host().section);
+        if let Some(other) = separate[..position].iter().map(|&i| &operands[i]).find(clashes).filter(|_| operand.writes)
+        {
+            bail!(Argument, "{other} and {operand} reduce into the same element; give each its own");
+        }
+        groups.extend(clusters(std::iter::once(section(index)))?);
+    }
+
+    let mut outputs = Vec::new();
+    for (group, cluster) in groups.iter().enumerate() {
+        let members = || cluster.members.iter().map(|&index| &operands[index]);
+        // Only what the kernel can write goes back, since other threads may own the rest of the array. The same
+        // section given twice has the attributes of both.
+        let goes_back = |writer: &&Operand<'_>| {
+            let section = &writer.host().section;
+            let is_same = |other: &Section| other.contains(section) && section.contains(other);
+            writer.writes && members().any(|member| member.map().copy_out && is_same(&member.host().section))
+        };
+        let hosts: Vec<_> = members().filter(goes_back).map(Operand::host).collect();
+        hosts.iter().try_for_each(|host| host.section.check_writable())?;
+        outputs.extend(outermost(hosts.into_iter()).into_iter().map(|host| (group, host)));
+    }
+    Ok(Plan { groups, outputs })
 }
 
 /// Whether the launch can run on `spans` as they are.

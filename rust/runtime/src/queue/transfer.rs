@@ -76,6 +76,10 @@ impl Inner {
             if std::mem::take(&mut must_settle) {
                 // Most of the wait is over before the claim, which would hold up the other users of the storage.
                 books = self.settle(books)?;
+                for (_, span) in transfers.iter().zip(&spans).filter(|(transfer, _)| !transfer.to_device) {
+                    let writer = span.storage.history().writer;
+                    books = self.ledger().complete(books, writer);
+                }
             } else if any_claimed(&spans) {
                 books = self.ledger().await_claim(books);
             } else {
