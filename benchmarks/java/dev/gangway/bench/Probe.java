@@ -1,0 +1,43 @@
+package dev.gangway.bench;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A program that reports figures, each run in a fresh JVM. A figure is the median of the runs. */
+record Probe(String name, Class<?> program, int runs) {
+    static List<Probe> all() {
+        return List.of(new Probe("startup", Startup.class, 9), new Probe("garbage", Garbage.class, 1),
+                new Probe("memory", Footprint.class, 1), new Probe("peak", Peak.class, 3),
+                new Probe("break-even", BreakEven.class, 1));
+    }
+
+    List<Figure> measure() throws IOException, InterruptedException {
+        Map<String, List<Figure>> samples = new LinkedHashMap<>();
+        for (int run = 0; run < runs; run++) {
+            output(program).lines().flatMap(line -> Figure.parse(line).stream())
+                    .forEach(figure -> samples.computeIfAbsent(figure.name(), key -> new ArrayList<>()).add(figure));
+        }
+        return samples.values().stream().map(same -> same.stream().sorted(Comparator.comparingDouble(Figure::value))
+                .toList().get(same.size() / 2)).toList();
+    }
+
+    /** What a program prints, in a JVM of its own. */
+    static String output(Class<?> program) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(Machine.jvmOptions());
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), program.getName()));
+        Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
+        String output = new String(child.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        if (child.waitFor() != 0) {
+            throw new IllegalStateException(program.getSimpleName() + " failed:\n" + output);
+        }
+        return output;
+    }
+}

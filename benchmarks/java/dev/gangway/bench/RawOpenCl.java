@@ -1,0 +1,81 @@
+package dev.gangway.bench;
+
+import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
+import java.util.stream.IntStream;
+import org.lwjgl.BufferUtils;
+import org.lwjgl.PointerBuffer;
+import org.lwjgl.opencl.CL10;
+import org.lwjgl.system.MemoryUtil;
+
+/** An in-order queue on PoCL, through LWJGL. What it creates lasts as long as the fork. */
+final class RawOpenCl {
+    final long queue;
+    private final long platform = platform();
+    private final long device;
+    private final long context;
+    private final IntBuffer status = BufferUtils.createIntBuffer(1);
+
+    RawOpenCl() {
+        PointerBuffer devices = BufferUtils.createPointerBuffer(1);
+        check(CL10.clGetDeviceIDs(platform, CL10.CL_DEVICE_TYPE_CPU, devices, (IntBuffer) null));
+        device = devices.get(0);
+        context = created(CL10.clCreateContext(null, device, null, 0, status));
+        queue = created(CL10.clCreateCommandQueue(context, device, 0, status));
+    }
+
+    long buffer(float[] values) {
+        long buffer = created(CL10.clCreateBuffer(context, CL10.CL_MEM_READ_WRITE, 4L * values.length, status));
+        write(buffer, values);
+        return buffer;
+    }
+
+    long kernel(String source, String name) {
+        long program = created(CL10.clCreateProgramWithSource(context, source, status));
+        check(CL10.clBuildProgram(program, device, "", null, 0));
+        return created(CL10.clCreateKernel(program, name, status));
+    }
+
+    float[] read(long buffer, float[] target) {
+        check(CL10.clEnqueueReadBuffer(queue, buffer, true, 0, target, null, null));
+        return target;
+    }
+
+    void write(long buffer, float[] source) {
+        check(CL10.clEnqueueWriteBuffer(queue, buffer, true, 0, source, null, null));
+    }
+
+    void finish() {
+        check(CL10.clFinish(queue));
+    }
+
+    String version() {
+        return text(platform, CL10.CL_PLATFORM_VERSION);
+    }
+
+    static void check(int code) {
+        if (code != CL10.CL_SUCCESS) {
+            throw new IllegalStateException("OpenCL error " + code);
+        }
+    }
+
+    private long created(long handle) {
+        check(status.get(0));
+        return handle;
+    }
+
+    private static long platform() {
+        PointerBuffer platforms = BufferUtils.createPointerBuffer(16);
+        IntBuffer count = BufferUtils.createIntBuffer(1);
+        check(CL10.clGetPlatformIDs(platforms, count));
+        return IntStream.range(0, Math.min(count.get(0), platforms.capacity())).mapToLong(platforms::get)
+                .filter(platform -> text(platform, CL10.CL_PLATFORM_NAME).contains(Machine.POCL)).findFirst()
+                .orElseThrow(() -> new IllegalStateException("PoCL is not installed"));
+    }
+
+    private static String text(long platform, int what) {
+        ByteBuffer text = BufferUtils.createByteBuffer(1024);
+        check(CL10.clGetPlatformInfo(platform, what, text, null));
+        return MemoryUtil.memUTF8(MemoryUtil.memAddress(text));
+    }
+}
