@@ -23,6 +23,8 @@ final class Main {
               --build-only     build, and measure nothing
               --no-build       measure what was built before
               --docs           measure nothing: rewrite docs/performance.md and its chart from the last full run
+
+            The variable GANGWAY_JAR names a jar to measure instead of this checkout's, such as an earlier release.
             """;
 
     private final List<String> names = new ArrayList<>();
