@@ -18,4 +18,4 @@ enum Plain { A }
 #[kernel(specialize(_a = 0..8, _b = 0..8))] fn many(_: Part, _a: i32, _b: i32) {} // error: 64 variants at most
 #[kernel] fn read_only(_: Part, #[per_index(2)] _x: &[f32]) {} // error: `per_index` is for a `&mut [T]`
 #[kernel] fn by_float(_: Part, _n: f32, #[per_index(_n)] _y: &mut [f32]) {} // error: needs an integer parameter
-#[kernel(check = if _x[0] > 0.0 { Ok(()) } else { Err("".into()) })] fn peek(_: Part, _x: &[f32]) {} // error: cannot index
+#[kernel(check = Err(_x[0].to_string()))] fn peek(_: Part, _x: &[f32]) {} // error: cannot index

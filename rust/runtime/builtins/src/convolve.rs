@@ -99,6 +99,10 @@ struct Filter<'a> {
 
 /// The most floats in a tile: eight registers of sixteen.
 const TILE: usize = 128;
+/// In floats.
+const CACHE_LINE: usize = 16;
+/// How many floats to the right of a tile its rows are prefetched.
+const AHEAD: usize = 5 * CACHE_LINE;
 
 impl Filter<'_> {
     /// # Safety
@@ -173,7 +177,14 @@ impl Filter<'_> {
         let (side, tile_width) = (2 * self.radius + 1, VECTORS * V::LANES);
         assert!(side >= ROWS - 1 && input.len() >= (ROWS + side - 2) * stride + tile_width + side - 1);
         assert!(output.len() >= (ROWS - 1) * output_stride + tile_width);
-        // SAFETY: those are the ends of the last load and the last store, and there are `side * side` weights.
+        // A band is more streams than the CPU's own prefetcher keeps up with. The upper lines are cached already.
+        for row in 0..ROWS {
+            for ahead in (AHEAD..AHEAD + tile_width).step_by(CACHE_LINE) {
+                vector::prefetch(input.as_ptr().wrapping_add((side - 1 + row) * stride + ahead));
+                vector::prefetch(output.as_ptr().wrapping_add(row * output_stride + ahead));
+            }
+        }
+        // SAFETY: the assertions cover the last load and the last store, and there are `side * side` weights.
         unsafe {
             let mut sums = [[V::splat(0.0); VECTORS]; ROWS];
             // Adds these columns of one line of the window to the rows that it has weights for.

@@ -55,6 +55,13 @@ mod registers {
     pub type Avx2 = __m256;
     pub type Avx512 = __m512;
 
+    /// Asks for the cache line at any address.
+    #[inline(always)]
+    pub fn prefetch(address: *const f32) {
+        // SAFETY: every x86-64 CPU has the instruction, and it never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+    }
+
     vector!(__m128, _mm_set1_ps, _mm_loadu_ps, _mm_storeu_ps, |sum, a, b| _mm_add_ps(sum, _mm_mul_ps(a, b)));
     vector!(__m256, _mm256_set1_ps, _mm256_loadu_ps, _mm256_storeu_ps, |sum, a, b| _mm256_fmadd_ps(a, b, sum));
     vector!(__m512, _mm512_set1_ps, _mm512_loadu_ps, _mm512_storeu_ps, |sum, a, b| _mm512_fmadd_ps(a, b, sum));
@@ -67,6 +74,9 @@ mod registers {
     use super::Vector;
 
     pub type Baseline = float32x4_t;
+
+    /// Stable Rust has no intrinsic for it here.
+    pub fn prefetch(_: *const f32) {}
 
     vector!(float32x4_t, vdupq_n_f32, vld1q_f32, vst1q_f32, |sum, a, b| vfmaq_f32(sum, a, b));
 }

@@ -111,9 +111,10 @@ class LoadingTest {
             Class<?> anchor = loader.loadClass(Anchor.class.getName());
             kernel = Kernel.rust(anchor, "packed", "sort_rows");
             assertFails(KernelException.class, () -> Kernel.rust(anchor, "packed", "sort"), "sort_rows");
-            assertFails(RuntimeException.class, () -> Kernel.rust(anchor, "absent", "x"), "META-INF/native/", "absent");
+            assertFails(IllegalArgumentException.class, () -> Kernel.rust(anchor, "absent", "x"),
+                    "META-INF/native/", "absent");
         }
         assertSorts(kernel);
-        assertFails(RuntimeException.class, () -> Kernel.rust(Anchor.class, "packed", "sort_rows"), "packed");
+        assertFails(IllegalArgumentException.class, () -> Kernel.rust(Anchor.class, "packed", "sort_rows"), "packed");
     }
 }

@@ -16,7 +16,8 @@ import org.junit.jupiter.api.function.Executable;
 
 /** The test plug-ins, and what their tests have in common. */
 final class Plugins {
-    static final Path RUST = Path.of(System.getProperty("gangway.test.fixtures"), System.mapLibraryName("test_kernels"));
+    static final Path RUST =
+            Path.of(System.getProperty("gangway.test.fixtures"), System.mapLibraryName("test_kernels"));
 
     private Plugins() {
     }

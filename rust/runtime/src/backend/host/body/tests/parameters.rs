@@ -152,7 +152,8 @@ fn every_operator_reduces(level: Level) {
                 let values: Vec<$type> = (0..length).map(|_| $draw).collect();
                 $(for start in [0 as $type, 3 as $type] {
                     let result = || reduce(Reduction::$operator, ElementType::$element, start);
-                    let (body, arguments) = (load(plugin, stringify!($name)).unwrap(), [array(&values), result(), result()]);
+                    let body = load(plugin, stringify!($name)).unwrap();
+                    let arguments = [array(&values), result(), result()];
                     launch_on(level, &body, &*body.program(), range(&[length]), &arguments).unwrap();
                     let expected = vec![values.iter().copied().fold(start, $reference)];
                     let results = [contents::<$type>(&arguments[1]), contents(&arguments[2])];
