@@ -1,4 +1,5 @@
-//! The native methods of `EnumBenchmark`. Each returns the Rust ordinal of what it got, or the constant asked for.
+//! The native methods of `EnumCrossing`. Each returns the Rust ordinal of the (first) day that it got,
+//! or the constant asked for.
 
 use std::sync::OnceLock;
 
@@ -9,7 +10,7 @@ use jni::sys::jint;
 
 /// Java has these in another order, so every crossing has to translate.
 #[derive(JavaEnum, Clone, Copy)]
-#[java(class = "dev.gangway.bench.enums.Day")]
+#[java(class = "dev.gangway.bench.Day")]
 enum Day {
     Monday,
     Tuesday,
@@ -18,19 +19,6 @@ enum Day {
     Friday,
     Saturday,
     Sunday,
-}
-
-/// The same class again, in Java's order, so that a set's bits cross as they are.
-#[derive(JavaEnum, Clone, Copy)]
-#[java(class = "dev.gangway.bench.enums.Day")]
-enum OrderedDay {
-    Sunday,
-    Monday,
-    Tuesday,
-    Wednesday,
-    Thursday,
-    Friday,
-    Saturday,
 }
 
 static ORDINAL: OnceLock<JFieldID> = OnceLock::new();
@@ -44,75 +32,43 @@ fn or_throw<T: Default>(env: &JNIEnv, result: Result<T, Error>) -> T {
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_gangway_bench_enums_Natives_bind(mut env: JNIEnv, _: JClass) {
+extern "system" fn Java_dev_gangway_bench_EnumCrossing_bind(mut env: JNIEnv, _: JClass) {
     ORDINAL.get_or_init(|| env.get_field_id("java/lang/Enum", "ordinal", "I").unwrap());
-    or_throw(&env, bind_all!(&env, Day, OrderedDay));
+    or_throw(&env, bind_all!(&env, Day));
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_gangway_bench_enums_Natives_intIn(_: JNIEnv, _: JClass, ordinal: jint) -> jint {
+extern "system" fn Java_dev_gangway_bench_EnumCrossing_intIn(_: JNIEnv, _: JClass, ordinal: jint) -> jint {
     Day::from_ordinal(ordinal as usize).map_or(-1, |day| day.ordinal() as jint)
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_gangway_bench_enums_Natives_constantIn(env: JNIEnv, _: JClass, day: JObject) -> jint {
+extern "system" fn Java_dev_gangway_bench_EnumCrossing_constantIn(env: JNIEnv, _: JClass, day: JObject) -> jint {
     // SAFETY: the Java method declares a `Day`.
     let day = Day::binding().and_then(|binding| unsafe { binding.read_unchecked(&env, &day) });
     or_throw(&env, day.map(|day| day.ordinal() as jint))
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_gangway_bench_enums_Natives_constantInChecked(
-    env: JNIEnv,
-    _: JClass,
-    day: JObject,
-) -> jint {
+extern "system" fn Java_dev_gangway_bench_EnumCrossing_constantInChecked(env: JNIEnv, _: JClass, day: JObject) -> jint {
     or_throw(&env, Day::from_java(&env, &day).map(|day| day.ordinal() as jint))
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_gangway_bench_enums_Natives_setInReordered(env: JNIEnv, _: JClass, days: JObject) -> jint {
+extern "system" fn Java_dev_gangway_bench_EnumCrossing_setIn(env: JNIEnv, _: JClass, days: JObject) -> jint {
     // SAFETY: the Java method declares an `EnumSet<Day>`.
     let days = Day::binding().and_then(|binding| unsafe { binding.read_set_unchecked(&env, &days) });
-    or_throw(&env, days.map(|days| days.contains(Day::Thursday).into()))
+    or_throw(&env, days.map(|days| days.iter().next().map_or(-1, |day| day.ordinal() as jint)))
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_gangway_bench_enums_Natives_setInChecked(env: JNIEnv, _: JClass, days: JObject) -> jint {
-    let days = Day::binding().and_then(|binding| binding.read_set(&env, &days));
-    or_throw(&env, days.map(|days| days.contains(Day::Thursday).into()))
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_gangway_bench_enums_Natives_constantOutLocal<'local>(
-    mut env: JNIEnv<'local>,
-    _: JClass,
-    ordinal: jint,
-) -> JObject<'local> {
-    let constant = Day::VARIANTS[ordinal as usize].to_java(&mut env);
-    or_throw(&env, constant)
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_gangway_bench_enums_Natives_constantOut(env: JNIEnv, _: JClass, ordinal: jint) -> Returned {
+extern "system" fn Java_dev_gangway_bench_EnumCrossing_constantOut(env: JNIEnv, _: JClass, ordinal: jint) -> Returned {
     or_throw(&env, Day::binding().and_then(|binding| binding.returned(Day::VARIANTS[ordinal as usize])))
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_gangway_bench_enums_Natives_ordinalIn(env: JNIEnv, _: JClass, ordinal: jint) -> jint {
-    or_throw(&env, Day::binding().and_then(|binding| binding.read_ordinal(ordinal)).map(|day| day.ordinal() as jint))
-}
-
-#[unsafe(no_mangle)]
-extern "system" fn Java_dev_gangway_bench_enums_Natives_setIn(env: JNIEnv, _: JClass, days: JObject) -> jint {
-    // SAFETY: the Java method declares an `EnumSet<Day>`.
-    let days = OrderedDay::binding().and_then(|binding| unsafe { binding.read_set_unchecked(&env, &days) });
-    or_throw(&env, days.map(|days| days.contains(OrderedDay::Thursday).into()))
 }
 
 /// The least that JNI allows for an object argument: one field read, trusting the order and not checking for null.
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_gangway_bench_enums_Natives_bareFieldIn(env: JNIEnv, _: JClass, day: JObject) -> jint {
+extern "system" fn Java_dev_gangway_bench_EnumCrossing_bareFieldIn(env: JNIEnv, _: JClass, day: JObject) -> jint {
     let env = env.get_raw();
     // SAFETY: the benchmark binds first and passes a `Day`, and the function table is complete.
     let ordinal = unsafe {
@@ -123,7 +79,7 @@ extern "system" fn Java_dev_gangway_bench_enums_Natives_bareFieldIn(env: JNIEnv,
 
 /// What one writes with `jni` alone.
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_gangway_bench_enums_Natives_nameIn(mut env: JNIEnv, _: JClass, day: JObject) -> jint {
+extern "system" fn Java_dev_gangway_bench_EnumCrossing_nameIn(mut env: JNIEnv, _: JClass, day: JObject) -> jint {
     let name = env.call_method(&day, "name", "()Ljava/lang/String;", &[]).and_then(|name| name.l()).unwrap();
     let day = match String::from(env.get_string(&JString::from(name)).unwrap()).as_str() {
         "Monday" => Day::Monday,
@@ -145,7 +101,7 @@ mod with_jnix {
     use jnix::{FromJava, IntoJava, JnixEnv};
 
     #[derive(FromJava, IntoJava, Clone, Copy)]
-    #[jnix(package = "dev.gangway.bench.enums")]
+    #[jnix(package = "dev.gangway.bench")]
     enum Day {
         Monday,
         Tuesday,
@@ -160,12 +116,12 @@ mod with_jnix {
         [Day::Monday, Day::Tuesday, Day::Wednesday, Day::Thursday, Day::Friday, Day::Saturday, Day::Sunday];
 
     #[unsafe(no_mangle)]
-    extern "system" fn Java_dev_gangway_bench_enums_Natives_jnixIn(env: JNIEnv, _: JClass, day: JObject) -> jint {
+    extern "system" fn Java_dev_gangway_bench_EnumCrossing_jnixIn(env: JNIEnv, _: JClass, day: JObject) -> jint {
         Day::from_java(&JnixEnv::from(env), day) as jint
     }
 
     #[unsafe(no_mangle)]
-    extern "system" fn Java_dev_gangway_bench_enums_Natives_jnixOut<'local>(
+    extern "system" fn Java_dev_gangway_bench_EnumCrossing_jnixOut<'local>(
         env: JNIEnv<'local>,
         _: JClass,
         ordinal: jint,
