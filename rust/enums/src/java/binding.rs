@@ -7,6 +7,7 @@ use jni_sys::jobject;
 use super::fields::{FieldNames, Ordinals, SetBits};
 use super::jdk::Jdk;
 use super::raw::{Env, Local, Ref, Weak};
+use super::shuffle::Shuffle;
 use super::table::Table;
 use super::{Error, Jni, Result};
 use crate::JavaEnum;
@@ -17,7 +18,7 @@ use crate::JavaEnum;
 /// is unloaded, whatever would return one of its constants gives [`Error::Unbound`].
 ///
 /// As with JNI itself, call nothing here while a Java exception is pending.
-pub struct Binding<E> {
+pub struct Binding<E: JavaEnum> {
     pub(super) ordinals: Ordinals,
     /// By Java ordinal.
     variants: Box<[Option<E>]>,
@@ -27,6 +28,7 @@ pub struct Binding<E> {
     outbound: Box<[usize]>,
     /// Whether each constant has the ordinal of its variant, so that the bits of a set need no translation.
     pub(super) same_order: bool,
+    pub(super) shuffle: Shuffle<E>,
     pub(super) set_bits: Option<SetBits>,
     pub(super) class: Weak,
     pub(super) array_class: Weak,
@@ -82,9 +84,11 @@ impl<E: JavaEnum> Binding<E> {
             let ordinals = Ordinals::probe(env, jdk, fields, &found.constants)?;
             (ordinals, SetBits::probe(env, jdk, fields, class, &found.constants)?)
         };
+        let variants: Box<[_]> = table.variants().map(|ordinal| ordinal.and_then(E::from_ordinal)).collect();
         Ok(Self {
             ordinals,
-            variants: table.variants().map(|ordinal| ordinal.and_then(E::from_ordinal)).collect(),
+            shuffle: Shuffle::new(&variants),
+            variants,
             constants: found.constants.into(),
             outbound: table.constants().map(|ordinal| ordinal.unwrap_or(usize::MAX)).collect(),
             same_order: table.variants().eq((0..E::VARIANTS.len()).map(Some)),
@@ -252,6 +256,6 @@ pub fn bind_with_fields<'local, E: JavaEnum, J: Jni<'local>>(
 }
 
 /// Whether the binding reads ordinals, and whether it reads sets, from the JDK's private fields.
-pub fn uses_fields<E>(binding: &Binding<E>) -> (bool, bool) {
+pub fn uses_fields<E: JavaEnum>(binding: &Binding<E>) -> (bool, bool) {
     (binding.ordinals.uses_field(), binding.set_bits.is_some())
 }

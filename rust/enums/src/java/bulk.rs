@@ -87,13 +87,15 @@ impl<E: JavaEnum> Binding<E> {
     unsafe fn read_bits(&self, env: Env, set: Ref) -> Result<EnumSet<E>> {
         // SAFETY: the caller's promise.
         unsafe {
-            match self.set_bits.as_ref().and_then(|bits| bits.read_word(env, set)) {
-                Some(word) => self.translate(&[word]),
+            match self.set_bits.as_ref().and_then(|bits| self.shuffle.apply(bits.read_word(env, set)?)) {
+                Some(variants) => Ok(variants),
                 None => self.read_words(env, set),
             }
         }
     }
 
+    /// For more than 64 constants, for the fallback, and to find the member that has no variant.
+    ///
     /// # Safety
     /// As for [`read_bits`](Self::read_bits).
     #[cold]
@@ -105,7 +107,6 @@ impl<E: JavaEnum> Binding<E> {
         }
     }
 
-    #[inline(always)]
     fn translate(&self, words: &[u64]) -> Result<EnumSet<E>> {
         if self.same_order
             && let Some(set) = EnumSet::from_words(words)

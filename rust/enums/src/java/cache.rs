@@ -14,7 +14,7 @@ use crate::JavaEnum;
 ///
 /// Classes are told apart by identity, not by name. They are held weakly, and those that have been unloaded are
 /// forgotten whenever another is bound.
-pub struct Bindings<E> {
+pub struct Bindings<E: JavaEnum> {
     drift: Drift,
     // Never locked while Java code runs, which could come back here.
     known: RwLock<Vec<Arc<Binding<E>>>>,

@@ -1,7 +1,8 @@
 //! The crossing of JNI, written once on `jni-sys`.
 //!
 //! From the bottom up: `raw` wraps the function table, `jdk` and `fields` know the JDK's classes, `table` compares the
-//! two sides' names, `binding` and `bulk` convert, `cache` and `slot` keep bindings, and `versions` adapts `jni`.
+//! two sides' names, `binding`, `bulk` and `shuffle` convert, `cache` and `slot` keep bindings, and `versions` adapts
+//! `jni`.
 
 mod binding;
 mod bulk;
@@ -10,6 +11,7 @@ mod error;
 mod fields;
 mod jdk;
 mod raw;
+mod shuffle;
 mod slot;
 mod table;
 mod versions;

@@ -9,7 +9,7 @@ use super::{Binding, Bindings, Error, Result};
 use crate::JavaClass;
 
 /// The bindings of one enum to the classes of its declared name.
-pub struct Slot<E> {
+pub struct Slot<E: JavaClass> {
     /// The one that `FindClass` last gave. It is replaced when the library outlives its class loader, and never freed,
     /// so that readers need no lock.
     bound: AtomicPtr<Binding<E>>,
