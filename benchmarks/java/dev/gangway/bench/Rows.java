@@ -56,7 +56,7 @@ final class Rows {
     static List<Row> further() {
         Row.Case[] directions = {Row.Case.of("upload", "upload", true), Row.Case.of("download", "upload", false)};
         Side general = Side.of("the general body", Convolve.Ours.class).with("specialized", false);
-        return Stream.of(
+        return Stream.concat(Stream.of(
                 Row.of("sdot-split", "as sdot", Double.NaN, Sdot.Ours.class,
                         Side.of("OpenBLAS, a slice for each thread", Sdot.Blas.class).with("slices", Machine.THREADS)),
                 Row.of("convolve-split", "as convolve", Double.NaN, Convolve.Ours.class,
@@ -82,7 +82,7 @@ final class Rows {
                 Row.of("jfr-off", "as launch-host, no recording", 0.95, Saxpy.Ours.class,
                         Side.of("a JVM without Flight Recorder", Saxpy.Ours.class)
                                 .jvm("--limit-modules=java.base,java.logging,java.management,jdk.unsupported"))
-                        .cases(SMALL_LAUNCH))
+                        .cases(SMALL_LAUNCH)), EnumRows.rows().stream())
                 .map(Row::brief).toList();
     }
 
