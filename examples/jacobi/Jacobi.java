@@ -1,0 +1,124 @@
+import dev.gangway.CommandQueue;
+import dev.gangway.DataRegion;
+import dev.gangway.Device;
+import dev.gangway.DeviceType;
+import dev.gangway.Kernel;
+import dev.gangway.QueueStats;
+import dev.gangway.Range;
+import dev.gangway.Reduction;
+import dev.gangway.Var;
+import java.nio.file.Path;
+import java.util.Arrays;
+
+/** Finds the steady temperature of a plate with one hot edge. The grid goes to the device once, and comes back once. */
+public final class Jacobi {
+    private static final int WIDTH = 96;
+    private static final int HEIGHT = 64;
+    private static final float HOT = 100;
+    private static final float TOLERANCE = 1e-3f;
+    /** Even, so that each round ends in the grid that it began with. */
+    private static final int SWEEPS_PER_ROUND = 100;
+
+    private static final String SOURCE = """
+            __kernel void relax(__global const float* old, __global float* new) {
+                size_t x = get_global_id(0), y = get_global_id(1), width = get_global_size(0), i = y * width + x;
+                bool on_rim = x == 0 || y == 0 || x == width - 1 || y == get_global_size(1) - 1;
+                new[i] = on_rim ? old[i] : 0.25f * (old[i - 1] + old[i + 1] + old[i - width] + old[i + width]);
+            }
+
+            __kernel void compare(__global const float* old, __global const float* new, __local float* change) {
+                size_t i = get_global_id(0);
+                *change = fmax(*change, fabs(new[i] - old[i]));
+            }
+            """;
+
+    private final Kernel relax;
+    private final Kernel compare;
+
+    private Jacobi(Path plugIn) {
+        relax = Kernel.rust(plugIn, "relax").or(Kernel.openCl(SOURCE, "relax"));
+        compare = Kernel.rust(plugIn, "compare").or(Kernel.openCl(SOURCE, "compare"));
+    }
+
+    /** Relaxes the grid until no cell changes by more than the tolerance, and returns the number of rounds. */
+    @SuppressWarnings("try")
+    private int solve(CommandQueue queue, float[] grid) {
+        float[] spare = new float[grid.length];
+        float[] change = new float[1];
+        Range cells = Range.of(WIDTH, HEIGHT);
+        int rounds = 0;
+        try (DataRegion resident = queue.data(Var.of(grid).copy(), Var.of(spare).create())) {
+            do {
+                // Both arrays are present, so these launches copy nothing and do not wait for their kernels.
+                for (int sweep = 0; sweep < SWEEPS_PER_ROUND; sweep += 2) {
+                    queue.launch(relax, cells, grid, spare);
+                    queue.launch(relax, cells, spare, grid);
+                }
+                change[0] = 0;
+                queue.launch(compare, Range.of(grid.length), spare, grid, Var.of(change).reduce(Reduction.MAX));
+                rounds++;
+            } while (change[0] > TOLERANCE);
+        }
+        return rounds;
+    }
+
+    /** Takes the path of the Rust plug-in. Solves the plate on every device, and checks each result. */
+    public static void main(String[] arguments) {
+        Jacobi solver = new Jacobi(Path.of(arguments[0]));
+        float[] expected = coldPlate();
+        int expectedRounds = solveInJava(expected);
+        for (Device device : Device.list(DeviceType.ALL)) {
+            try (CommandQueue queue = device.newQueue()) {
+                float[] grid = coldPlate();
+                int rounds = solver.solve(queue, grid);
+
+                // Each round's reduction moves one float each way.
+                QueueStats stats = queue.stats();
+                double uploads = (double) (stats.bytesToDevice() / Float.BYTES - rounds) / grid.length;
+                double downloads = (double) (stats.bytesToHost() / Float.BYTES - rounds) / grid.length;
+                System.out.printf("%s: %.2f degrees in the middle after %d launches; grids moved: %.0f up, %.0f down%n",
+                        device.name(), grid[HEIGHT / 2 * WIDTH + WIDTH / 2], stats.launches(), uploads, downloads);
+                require(uploads == 1 && downloads == 1, "the grid did not move exactly once each way");
+                require(rounds == expectedRounds, rounds + " rounds, but plain Java took " + expectedRounds);
+                require(largestDifference(grid, expected) < TOLERANCE, "the result differs from plain Java's");
+            }
+        }
+    }
+
+    private static float[] coldPlate() {
+        float[] grid = new float[WIDTH * HEIGHT];
+        Arrays.fill(grid, 0, WIDTH, HOT);
+        return grid;
+    }
+
+    private static int solveInJava(float[] grid) {
+        float[] old = new float[grid.length];
+        int rounds = 0;
+        do {
+            for (int sweep = 0; sweep < SWEEPS_PER_ROUND; sweep++) {
+                System.arraycopy(grid, 0, old, 0, grid.length);
+                for (int y = 1; y < HEIGHT - 1; y++) {
+                    for (int i = y * WIDTH + 1; i < (y + 1) * WIDTH - 1; i++) {
+                        grid[i] = 0.25f * (old[i - 1] + old[i + 1] + old[i - WIDTH] + old[i + WIDTH]);
+                    }
+                }
+            }
+            rounds++;
+        } while (largestDifference(old, grid) > TOLERANCE);
+        return rounds;
+    }
+
+    private static float largestDifference(float[] a, float[] b) {
+        float largest = 0;
+        for (int i = 0; i < a.length; i++) {
+            largest = Math.max(largest, Math.abs(a[i] - b[i]));
+        }
+        return largest;
+    }
+
+    private static void require(boolean condition, String complaint) {
+        if (!condition) {
+            throw new IllegalStateException(complaint);
+        }
+    }
+}
