@@ -47,7 +47,7 @@ fn convolve_handles_each_edge_in_variants_and_in_the_general_body() {
     let convolve = Kernel::convolve().variant_limit(2);
     let (clamp, wrap, zero) = (Edge::Clamp, Edge::Wrap, Edge::Zero);
     let cases =
-        [(53, 11, 2, clamp), (1061, 3, 1, zero), (37, 9, 2, wrap), (3, 2, 5, wrap), (2, 3, 4, clamp), (20, 1, 0, zero)];
+        [(53, 11, 2, clamp), (4133, 3, 1, zero), (37, 9, 2, wrap), (3, 2, 5, wrap), (2, 3, 4, clamp), (20, 1, 0, zero)];
     for (width, height, radius, edge) in cases {
         let side = 2 * radius + 1;
         let (weights, source) = (numbers((side * side) as usize, 6), numbers((width * height) as usize, 7));

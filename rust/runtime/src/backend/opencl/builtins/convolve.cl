@@ -1,10 +1,15 @@
 // target[y][x] = the sum of weights[j + radius][i + radius] * source[y + j][x + i].
 
-// Only a variant knows the bounds of these loops, and some compilers crash if told to unroll others.
+// Only a variant knows the bounds of these loops, and some compilers crash if told to unroll others. With known bounds,
+// one load from the source can also serve several ROWS of the target at no cost in branches.
 #if defined(GANGWAY_FIXED_radius) && GANGWAY_FIXED_radius <= 4
 #define UNROLLED _Pragma("unroll")
+#define ROWS 4
+#define SIDE (2L * GANGWAY_FIXED_radius + 1)
 #else
 #define UNROLLED
+#define ROWS 1
+#define SIDE (2L * radius + 1)
 #endif
 
 // The index that stands for `at`, or -1 for a zero.
@@ -31,45 +36,62 @@ float pixel_near_edge(int radius, Edge edge, __global const float* weights, __gl
     return sum;
 }
 
-// Adds up the window whose top left is at `corner`, as a float or as a vector of neighbouring pixels.
-#define ADD_WINDOW(sum, corner, LOAD) \
-    UNROLLED for (int j = 0; j <= 2 * radius; j++) { \
-        UNROLLED for (int i = 0; i <= 2 * radius; i++) { \
-            sum += weights[j * (2L * radius + 1) + i] * LOAD((corner) + j * width + i); \
-        } \
+float pixel(int radius, Edge edge, __global const float* weights, __global const float* source, long x, long y,
+            long width, long height) {
+    if (x < radius || x + radius >= width || y < radius || y + radius >= height) {
+        return pixel_near_edge(radius, edge, weights, source, x, y, width, height);
     }
-#define LOAD_1(address) *(address)
-#define LOAD_16(address) vload16(0, address)
+    __global const float* corner = source + (y - radius) * width + x - radius;
+    float sum = 0;
+    UNROLLED for (long j = 0; j < SIDE; j++) {
+        UNROLLED for (long i = 0; i < SIDE; i++) {
+            sum += *weights++ * corner[j * width + i];
+        }
+    }
+    return sum;
+}
 
 __kernel void convolve(int radius, Edge edge, __global const float* restrict weights,
                        __global const float* restrict source, __global float* restrict target, long width,
                        long height) {
     const long left = get_global_id(0) * SHARE_X, right = min(left + SHARE_X, width);
     const long top = get_global_id(1) * SHARE_Y, bottom = min(top + SHARE_Y, height);
-    for (long y = top; y < bottom; y++) {
-        // The pixels from `radius` up to this one have their whole window inside the image.
-        const long inner_end = y >= radius && y + radius < height ? min(right, width - radius) : 0;
-        for (long x = left; x < right; x++) {
 #if ON_CPU
-            if (x >= radius && x + 16 <= inner_end) {
-                // The last vector overlaps the one before it.
-                for (const long last = inner_end - 16; x < inner_end; x += 16) {
-                    x = min(x, last);
-                    float16 sums = 0;
-                    ADD_WINDOW(sums, source + (y - radius) * width + x - radius, LOAD_16)
-                    vstore16(sums, 0, target + y * width + x);
+    const long first = max(left, (long)radius), end = min(right, width - radius);
+    for (long y = top; y < bottom;) {
+        const bool inner = first + 16 <= end && y >= radius && y + ROWS <= min(bottom, height - radius);
+        // Blocks of 16 by ROWS whose windows lie inside the image. The last overlaps the one before it.
+        for (long x = first; inner && x < end; x += 16) {
+            x = min(x, end - 16);
+            __global const float* corner = source + (y - radius) * width + x - radius;
+            float16 sums[ROWS] = {0};
+            UNROLLED for (long j = 0; j < SIDE + ROWS - 1; j++) {
+                UNROLLED for (long i = 0; i < SIDE; i++) {
+                    const float16 values = vload16(0, corner + j * width + i);
+                    UNROLLED for (int row = 0; row < ROWS; row++) {
+                        if (j >= row && j - row < SIDE) {
+                            sums[row] += weights[(j - row) * SIDE + i] * values;
+                        }
+                    }
                 }
-                x--;
-                continue;
             }
-#endif
-            float sum = 0;
-            if (x >= radius && x < inner_end) {
-                ADD_WINDOW(sum, source + (y - radius) * width + x - radius, LOAD_1)
-            } else {
-                sum = pixel_near_edge(radius, edge, weights, source, x, y, width, height);
+            UNROLLED for (int row = 0; row < ROWS; row++) {
+                vstore16(sums[row], 0, target + (y + row) * width + x);
             }
-            target[y * width + x] = sum;
+        }
+        for (const long next = y + (inner ? ROWS : 1); y < next; y++) {
+            for (long x = left; x < right; x++) {
+                if (inner && x == first) {
+                    x = end - 1;
+                } else {
+                    target[y * width + x] = pixel(radius, edge, weights, source, x, y, width, height);
+                }
+            }
         }
     }
+#else
+    if (left < right && top < bottom) {
+        target[top * width + left] = pixel(radius, edge, weights, source, left, top, width, height);
+    }
+#endif
 }
