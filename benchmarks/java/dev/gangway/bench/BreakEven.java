@@ -119,7 +119,7 @@ final class BreakEven {
         float[] target = new float[n * n];
         Runnable loop = () -> {
             for (int y = 0; y < n; y++) {
-                Loops.convolve(n, 2, weights, source, target, y, 0, n);
+                Loops.convolveByTaps(n, 2, weights, source, target, y);
             }
         };
         return new Job(Kernels.CONVOLVE, Range.of(n, n), target, loop, 2, Kernels.Edge.CLAMP, weights, source, target);

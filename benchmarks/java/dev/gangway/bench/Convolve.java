@@ -7,6 +7,7 @@ import dev.gangway.Kernels;
 import dev.gangway.Range;
 import dev.gangway.Var;
 import java.nio.FloatBuffer;
+import java.util.Arrays;
 import org.bytedeco.opencv.global.opencv_core;
 import org.bytedeco.opencv.global.opencv_imgproc;
 import org.bytedeco.opencv.opencv_core.Mat;
@@ -87,6 +88,14 @@ public abstract class Convolve extends Workload {
         }
     }
 
+    public static class TunedLoop extends Convolve {
+        @Benchmark
+        @Override
+        public void run() {
+            Machine.inParallel(n, y -> Loops.convolveByTaps(n, radius, weights, source, target, y));
+        }
+    }
+
     public static class Vectors extends Convolve {
         @Benchmark
         @Override
@@ -95,13 +104,15 @@ public abstract class Convolve extends Workload {
         }
 
         private void row(int y) {
-            // The last call overlaps the one before it, which is cheaper than a scalar loop over the rest.
-            int last = n - radius - VectorFilter.WIDTH;
-            for (int x = radius; x < last + VectorFilter.WIDTH; x += VectorFilter.WIDTH) {
-                VectorFilter.pixels(n, radius, weights, source, target, Math.min(x, last), y);
+            int reach = VectorFilter.RADIUS;
+            int taps = 2 * reach + 1;
+            Arrays.fill(target, y * n, (y + 1) * n, 0);
+            for (int j = 0; j < taps; j++) {
+                VectorFilter.addTaps(weights, j * taps, source, Loops.clamp(y + j - reach, n) * n, target,
+                        y * n + reach, n - 2 * reach);
             }
-            Loops.convolve(n, radius, weights, source, target, y, 0, radius);
-            Loops.convolve(n, radius, weights, source, target, y, n - radius, n);
+            Loops.convolve(n, radius, weights, source, target, y, 0, reach);
+            Loops.convolve(n, radius, weights, source, target, y, n - reach, n);
         }
     }
 

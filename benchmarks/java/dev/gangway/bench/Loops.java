@@ -49,7 +49,25 @@ final class Loops {
         }
     }
 
-    private static int clamp(int index, int size) {
+    /** A whole row, one weight at a time. The inner loop is long, so the JIT compiles it several times better. */
+    static void convolveByTaps(int side, int radius, float[] weights, float[] source, float[] target, int y) {
+        int to = y * side;
+        int tap = 0;
+        Arrays.fill(target, to, to + side, 0);
+        for (int j = -radius; j <= radius; j++) {
+            for (int i = -radius; i <= radius; i++) {
+                float weight = weights[tap++];
+                int from = clamp(y + j, side) * side + i;
+                for (int x = radius; x < side - radius; x++) {
+                    target[to + x] += weight * source[from + x];
+                }
+            }
+        }
+        convolve(side, radius, weights, source, target, y, 0, radius);
+        convolve(side, radius, weights, source, target, y, side - radius, side);
+    }
+
+    static int clamp(int index, int size) {
         return Math.min(Math.max(index, 0), size - 1);
     }
 }

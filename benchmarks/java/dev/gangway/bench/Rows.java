@@ -11,7 +11,7 @@ final class Rows {
     static final int IMAGE = 2048;
     static final int SWEEPS = 1000;
 
-    private static final Side PARALLEL_LOOP = Side.of("a parallel Java loop", Convolve.Loop.class);
+    private static final Side TUNED_LOOP = Side.of("a tuned parallel Java loop", Convolve.TunedLoop.class);
     private static final Side OPENCV = Side.of("OpenCV filter2D", Convolve.OpenCv.class);
     private static final Side LWJGL = Side.of("raw LWJGL on PoCL", Saxpy.Lwjgl.class);
     private static final Side JOGAMP = Side.of("JogAmp CLCommandQueuePool", Pools.JogAmp.class);
@@ -44,9 +44,9 @@ final class Rows {
                         Side.of("OpenBLAS", Sgemm.Blas.class)),
                 Row.of("convolve", "2048 x 2048, radius 2, resident, host", 1.2, Convolve.Ours.class, OPENCV),
                 Row.of("convolve-java", "2048 x 2048, radius 2, Java arrays, copies included", 1.5,
-                        Convolve.Copying.class, PARALLEL_LOOP,
+                        Convolve.Copying.class, TUNED_LOOP,
                         Side.of("the Vector API, in parallel", Convolve.Vectors.class)
-                                .jvm("--add-modules=jdk.incubator.vector")).paced(8, 5, Integer.MAX_VALUE),
+                                .jvm("--add-modules=jdk.incubator.vector")),
                 Row.of("jacobi", "1,000 sweeps of 1024 x 1024 on PoCL", 1.1, Jacobi.Ours.class,
                         Side.of("Aparapi, explicit transfers", Jacobi.Aparapi.class)).slow(),
                 Row.of("sgemm-opencl", "1024 x 1024, resident, PoCL", 0.8, onPocl(Sgemm.Ours.class),
@@ -64,7 +64,9 @@ final class Rows {
                                 .with("bands", Machine.THREADS)),
                 Row.of("jacobi-groups", "as jacobi", Double.NaN, Jacobi.Ours.class,
                         Side.of("Aparapi, groups of 256 x 1", Jacobi.Aparapi.class).with("group", 256)).slow(),
-                Row.of("convolve-loop", "as convolve-java", 4, Convolve.Copying.class, PARALLEL_LOOP),
+                Row.of("convolve-loop", "as convolve-java", 4, Convolve.Copying.class,
+                        Side.of("a plain parallel Java loop", Convolve.Loop.class)),
+                Row.of("convolve-tuned-loop", "as convolve-java", Double.NaN, Convolve.Copying.class, TUNED_LOOP),
                 Row.of("sgemm-loop", "1024 x 1024, Java arrays, copies included", 5, Sgemm.Copying.class,
                         Side.of("a parallel Java i-k-j loop", Sgemm.Loop.class)),
                 Row.of("transfer-host", "64 MiB, host", 0.8, Transfer.Ours.class,

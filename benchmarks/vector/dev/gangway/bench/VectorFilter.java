@@ -3,38 +3,42 @@ package dev.gangway.bench;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorSpecies;
 
-/** The inner loop of a convolution, written with the Vector API. */
+/**
+ * The inner loop of a convolution of radius 2, written with the Vector API. It takes one row of weights at a time,
+ * which was the fastest form tried on Java 17. Sums that live across nested loops are over ten times slower there.
+ */
 final class VectorFilter {
-    private static final VectorSpecies<Float> SPECIES = FloatVector.SPECIES_PREFERRED;
-    private static final int LANES = SPECIES.length();
+    static final int RADIUS = 2;
 
-    /** The pixels that one call computes: four vectors, whose sums are independent and so overlap in the CPU. */
-    static final int WIDTH = 4 * LANES;
+    private static final VectorSpecies<Float> SPECIES = FloatVector.SPECIES_PREFERRED;
 
     private VectorFilter() {
     }
 
-    /** Computes {@link #WIDTH} pixels of row y from column x on. No window may cross the left or right edge. */
-    static void pixels(int side, int radius, float[] weights, float[] source, float[] target, int x, int y) {
-        FloatVector a = FloatVector.zero(SPECIES);
-        FloatVector b = a;
-        FloatVector c = a;
-        FloatVector d = a;
-        int tap = 0;
-        for (int j = -radius; j <= radius; j++) {
-            int centre = Math.min(Math.max(y + j, 0), side - 1) * side + x;
-            for (int at = centre - radius; at <= centre + radius; at++) {
-                FloatVector weight = FloatVector.broadcast(SPECIES, weights[tap++]);
-                a = FloatVector.fromArray(SPECIES, source, at).fma(weight, a);
-                b = FloatVector.fromArray(SPECIES, source, at + LANES).fma(weight, b);
-                c = FloatVector.fromArray(SPECIES, source, at + 2 * LANES).fma(weight, c);
-                d = FloatVector.fromArray(SPECIES, source, at + 3 * LANES).fma(weight, d);
-            }
+    /** Adds five weights times five neighbours to each of {@code length} pixels. */
+    static void addTaps(float[] weights, int first, float[] source, int from, float[] target, int to, int length) {
+        FloatVector a = FloatVector.broadcast(SPECIES, weights[first]);
+        FloatVector b = FloatVector.broadcast(SPECIES, weights[first + 1]);
+        FloatVector c = FloatVector.broadcast(SPECIES, weights[first + 2]);
+        FloatVector d = FloatVector.broadcast(SPECIES, weights[first + 3]);
+        FloatVector e = FloatVector.broadcast(SPECIES, weights[first + 4]);
+        int whole = SPECIES.loopBound(length);
+        for (int x = 0; x < whole; x += SPECIES.length()) {
+            FloatVector sum = load(source, from + x).fma(a, load(target, to + x));
+            sum = load(source, from + x + 1).fma(b, sum);
+            sum = load(source, from + x + 2).fma(c, sum);
+            sum = load(source, from + x + 3).fma(d, sum);
+            load(source, from + x + 4).fma(e, sum).intoArray(target, to + x);
         }
-        int at = y * side + x;
-        a.intoArray(target, at);
-        b.intoArray(target, at + LANES);
-        c.intoArray(target, at + 2 * LANES);
-        d.intoArray(target, at + 3 * LANES);
+        for (int x = whole; x < length; x++) {
+            int at = from + x;
+            target[to + x] += weights[first] * source[at] + weights[first + 1] * source[at + 1]
+                    + weights[first + 2] * source[at + 2] + weights[first + 3] * source[at + 3]
+                    + weights[first + 4] * source[at + 4];
+        }
+    }
+
+    private static FloatVector load(float[] array, int at) {
+        return FloatVector.fromArray(SPECIES, array, at);
     }
 }
