@@ -33,7 +33,7 @@ class ExitTest {
     void mainReturnsWhileTheDriverCompiles(int version) {
         endsWith(0, version, () -> {
             CommandQueue queue = pocl().newQueue();
-            for (int group = 1; group <= 3; group++) {
+            for (int group = 1; group <= 2; group++) {
                 launch(queue, group);
             }
             queue.flush();
@@ -108,7 +108,11 @@ class ExitTest {
     }
 
     private ChildJvm.Result endsWith(int status, int version, ChildJvm.Body body) {
-        return Drivers.pocl(folder).jdk(Drivers.jdk(version)).run(body).exitsWith(status).neverSays("fatal error");
+        return Drivers.pocl(folder).jdk(Drivers.jdk(version)).run(() -> {
+            // Otherwise a driver that is still at work would seldom have the time to crash.
+            MockDriver.lingerAtExit();
+            body.run();
+        }).exitsWith(status).neverSays("fatal error");
     }
 
     private static Device pocl() {

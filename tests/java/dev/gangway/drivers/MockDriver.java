@@ -57,6 +57,11 @@ final class MockDriver {
         return counts("objects");
     }
 
+    /** Has the process go on for a moment after the libraries that it loads from now on have been torn down. */
+    static void lingerAtExit() {
+        ask("linger");
+    }
+
     static void assertNoViolations() {
         assertEquals("", ask("violations"), "Rules of the specification were broken");
     }
