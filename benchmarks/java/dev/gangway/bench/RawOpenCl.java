@@ -26,7 +26,7 @@ final class RawOpenCl {
 
     long buffer(float[] values) {
         long buffer = created(CL10.clCreateBuffer(context, CL10.CL_MEM_READ_WRITE, 4L * values.length, status));
-        write(buffer, values);
+        check(CL10.clEnqueueWriteBuffer(queue, buffer, true, 0, values, null, null));
         return buffer;
     }
 
@@ -39,10 +39,6 @@ final class RawOpenCl {
     float[] read(long buffer, float[] target) {
         check(CL10.clEnqueueReadBuffer(queue, buffer, true, 0, target, null, null));
         return target;
-    }
-
-    void write(long buffer, float[] source) {
-        check(CL10.clEnqueueWriteBuffer(queue, buffer, true, 0, source, null, null));
     }
 
     void finish() {

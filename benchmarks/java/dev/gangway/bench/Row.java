@@ -27,7 +27,7 @@ record Row(String name, String work, double target, Side ours, List<Side> peers,
 
     static Row of(String name, String work, double target, Side ours, Side... peers) {
         return new Row(name, work, target, ours, List.of(peers), List.of(new Case("", 1, Map.of())),
-                new Pace(5, 5, Integer.MAX_VALUE));
+                new Pace(5, 4, Integer.MAX_VALUE));
     }
 
     Row cases(Case... all) {
@@ -36,7 +36,7 @@ record Row(String name, String work, double target, Side ours, List<Side> peers,
 
     /** For a row that is not in the headline: less of the whole run's time goes to it. */
     Row brief() {
-        return paced(Math.min(pace.warmUps, 3), Math.min(pace.iterations, 4), Math.min(pace.mostRounds, 2));
+        return paced(Math.min(pace.warmUps, 3), Math.min(pace.iterations, 3), Double.isNaN(target) ? 1 : 2);
     }
 
     /** For calls that take about a second: the call that checks the result is warm-up enough. */

@@ -72,7 +72,7 @@ final class Rows {
                 Row.of("transfer-host", "64 MiB, host", 0.8, Transfer.Ours.class,
                         Side.of("System.arraycopy", Transfer.ArrayCopy.class)).cases(directions),
                 Row.of("transfer-opencl", "64 MiB, PoCL", 0.9, onPocl(Transfer.Ours.class),
-                        Side.of("raw LWJGL on PoCL", Transfer.Lwjgl.class)).cases(directions),
+                        Side.of("raw LWJGL, from a direct buffer", Transfer.Lwjgl.class)).cases(directions),
                 Row.of("lookup", "isPresent among 100,000 mappings", Math.log(1e3) / Math.log(1e5), Lookup.class,
                         Side.of("among 1,000", Lookup.class).with("mappings", 1000))
                         .cases(Row.Case.of("arrays", "sections", false), Row.Case.of("sections", "sections", true)),

@@ -3,6 +3,9 @@ package dev.gangway.bench;
 import dev.gangway.CommandQueue;
 import dev.gangway.DeviceBuffer;
 import dev.gangway.Var;
+import java.nio.FloatBuffer;
+import org.lwjgl.BufferUtils;
+import org.lwjgl.opencl.CL10;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 
@@ -68,7 +71,9 @@ public abstract class Transfer extends Workload {
         }
     }
 
+    /** From and to a direct buffer, as LWJGL advises: its methods that take arrays make further copies. */
     public static class Lwjgl extends Transfer {
+        private final FloatBuffer direct = BufferUtils.createFloatBuffer(LENGTH).put(0, array);
         private RawOpenCl cl;
         private long buffer;
 
@@ -81,15 +86,13 @@ public abstract class Transfer extends Workload {
         @Benchmark
         @Override
         public void run() {
-            if (upload) {
-                cl.write(buffer, array);
-            } else {
-                cl.read(buffer, array);
-            }
+            RawOpenCl.check(upload ? CL10.clEnqueueWriteBuffer(cl.queue, buffer, true, 0, direct, null, null)
+                    : CL10.clEnqueueReadBuffer(cl.queue, buffer, true, 0, direct, null, null));
         }
 
         @Override
         protected float[] result() {
+            direct.get(0, array);
             return upload ? cl.read(buffer, stored) : array;
         }
     }
