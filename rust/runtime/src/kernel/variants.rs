@@ -59,12 +59,15 @@ impl Variants {
         let Some(constants) = self.indices.iter().map(constant).collect::<Option<Constants>>() else { return Ok(None) };
 
         let mut found = self.slot(&constants, false);
-        if found.is_none() && self.may_add(lock(&self.slots).len()) {
-            // Where asking is free, values that have no variant take no slot.
-            if self.compiled_ahead && build(&constants).is_none() {
-                return Ok(None);
+        if found.is_none() {
+            if self.may_add(lock(&self.slots).len()) {
+                // Where asking is free, values that have no variant take no slot.
+                if self.compiled_ahead && build(&constants).is_none() {
+                    return Ok(None);
+                }
+                check()?;
             }
-            check()?;
+            // Even with no room left, another thread may just have given the last slot to these very values.
             found = self.slot(&constants, true);
         }
         Ok(found.and_then(|(number, slot)| {
