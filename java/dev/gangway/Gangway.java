@@ -29,7 +29,7 @@ public final class Gangway {
      */
     public static void setLogLevel(LogLevel level) {
         Native.ensureLoaded();
-        Native.setLogLevel(Objects.requireNonNull(level, "level"));
+        Native.setLogLevel(Objects.requireNonNull(level, "level").ordinal());
     }
 
     /** {@return the last level that is logged} */

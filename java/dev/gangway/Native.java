@@ -35,7 +35,7 @@ final class Native {
 
     private static native void bind(String logLevel, String hostMemory, String cache);
 
-    static native void setLogLevel(LogLevel level);
+    static native void setLogLevel(int ordinal);
 
     static native LogLevel logLevel();
 

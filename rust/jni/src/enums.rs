@@ -35,9 +35,19 @@ pub(crate) fn bind(env: &JNIEnv<'_>) -> Outcome<()> {
 #[inline]
 pub(crate) unsafe fn read<E: JavaClass>(env: &JNIEnv<'_>, object: &JObject<'_>) -> Outcome<E> {
     // SAFETY: the caller vouches for the class.
-    let variant = unsafe { E::binding()?.read_unchecked(env, object) }?;
+    Ok(arrived(unsafe { E::binding()?.read_unchecked(env, object) }?))
+}
+
+/// The variant whose Java constant has this ordinal. Where Java reads that itself, no call back into the JVM is needed.
+#[inline]
+pub(crate) fn read_ordinal<E: JavaClass>(ordinal: i32) -> Outcome<E> {
+    Ok(arrived(E::binding()?.read_ordinal(ordinal)?))
+}
+
+#[inline]
+fn arrived<E: JavaEnum>(variant: E) -> E {
     log!(DebugTrace, "in: {}.{}", E::INFO.name, variant.name());
-    Ok(variant)
+    variant
 }
 
 pub(crate) fn constant<'local, E: JavaClass>(env: &mut JNIEnv<'local>, variant: E) -> Outcome<JObject<'local>> {
@@ -113,8 +123,7 @@ impl<E: JavaClass> Converter for Bindings<E> {
         own: &JObject<'_>,
         to: &JObject<'_>,
     ) -> Outcome<JObject<'local>> {
-        let variant = E::from_java(env, own)?;
-        log!(DebugTrace, "in: {}.{}", E::INFO.name, variant.name());
+        let variant = arrived(E::from_java(env, own)?);
         Ok(self.of_class(env, to)?.constant(env, variant)?)
     }
 }

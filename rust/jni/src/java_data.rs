@@ -2,13 +2,13 @@
 
 use std::any::Any;
 use std::ops::Range;
-use std::ptr;
+use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 
-use gangway_runtime::bridge::{self, HostData};
+use gangway_runtime::bridge::{self, FixedLoan, HostData, Loan};
 use gangway_runtime::{ElementType, Error, ErrorKind, Result};
-use jni::objects::{JByteBuffer, JObject, JObjectArray, JPrimitiveArray};
+use jni::objects::{AutoLocal, JByteBuffer, JObject, JObjectArray, JPrimitiveArray};
 use jni::{JNIEnv, sys};
 use jni_toolbox::jni;
 
@@ -41,6 +41,19 @@ pub(crate) struct JavaData<'a> {
 enum Kind {
     Array(ElementType),
     Direct { start: *mut u8, bytes: usize },
+}
+
+/// A range of some data, which has been checked.
+enum Part<'a> {
+    Direct(*mut u8),
+    Array(ArrayPart<'a>),
+}
+
+struct ArrayPart<'a> {
+    env: &'a JNIEnv<'a>,
+    array: AutoLocal<'a, JObject<'a>>,
+    element: ElementType,
+    offset: usize,
 }
 
 enum Way<'a> {
@@ -82,12 +95,13 @@ impl<'a> JavaData<'a> {
         element: ElementType,
     ) -> Result<Self> {
         let data = Self::array(env, objects, index, element);
-        let kind = data.with_object(|buffer| {
-            let capacity = env.get_direct_buffer_capacity(<&JByteBuffer<'_>>::from(buffer))?;
-            // An empty buffer need have no address.
-            let start = if capacity == 0 { ptr::null_mut() } else { env.get_direct_buffer_address(buffer.into())? };
-            Ok(Kind::Direct { start, bytes: capacity * element.bytes() as usize })
-        })?;
+        let object = data.object()?;
+        let (buffer, refusal) = (<&JByteBuffer<'_>>::from(&*object), |cause| data.refusal(cause));
+        let capacity = env.get_direct_buffer_capacity(buffer).map_err(refusal)?;
+        // An empty buffer need have no address.
+        let start =
+            if capacity == 0 { ptr::null_mut() } else { env.get_direct_buffer_address(buffer).map_err(refusal)? };
+        let kind = Kind::Direct { start, bytes: capacity * element.bytes() as usize };
         Ok(Self { kind, ..data })
     }
 
@@ -99,66 +113,81 @@ impl<'a> JavaData<'a> {
         }
     }
 
-    fn with_object<T>(&self, body: impl FnOnce(&JObject<'_>) -> jni::errors::Result<T>) -> Result<T> {
-        // SAFETY: the one local reference made through this copy is deleted before it returns.
+    fn object(&self) -> Result<AutoLocal<'a, JObject<'a>>> {
+        // SAFETY: the one local reference made through this copy is deleted within the call that `env` belongs to.
         let mut env = unsafe { self.env.unsafe_clone() };
-        let outcome = env.get_object_array_element(self.objects, self.index).and_then(|o| body(&env.auto_local(o)));
-        outcome.map_err(|cause| {
-            // The runtime goes on to make other JNI calls, which no pending exception may meet.
-            let _ = env.exception_clear();
-            Error::new(ErrorKind::Internal, format!("the JVM refused access to argument {}: {cause}", self.index))
-        })
+        let object = env.get_object_array_element(self.objects, self.index).map_err(|cause| self.refusal(cause))?;
+        Ok(env.auto_local(object))
+    }
+
+    #[cold]
+    fn refusal(&self, cause: jni::errors::Error) -> Error {
+        // The runtime goes on to make other JNI calls, which no pending exception may meet.
+        let _ = self.env.exception_clear();
+        Error::new(ErrorKind::Internal, format!("the JVM refused access to argument {}: {cause}", self.index))
+    }
+
+    /// Finds `bytes` from `position` on, and makes sure that they are inside the data.
+    fn part(&self, position: u64, bytes: usize) -> Result<Part<'a>> {
+        let offset = (position - self.origin()) as usize;
+        let check = |size: usize| assert!(offset <= size && bytes <= size - offset, "a section outside its data");
+        match self.kind {
+            Kind::Direct { start, bytes: size } => {
+                check(size);
+                Ok(Part::Direct(start.wrapping_add(offset)))
+            }
+            Kind::Array(element) => {
+                let (array, size) = (self.object()?, element.bytes() as usize);
+                let length = self.env.get_array_length(<&JPrimitiveArray<i8>>::from(&*array));
+                check(length.map_err(|cause| self.refusal(cause))? as usize * size);
+                assert!(offset.is_multiple_of(size) && bytes.is_multiple_of(size), "a section that splits an element");
+                Ok(Part::Array(ArrayPart { env: self.env, array, element, offset }))
+            }
+        }
     }
 
     fn copy(&self, position: u64, mut way: Way<'_>) -> Result<()> {
-        let offset = (position - self.origin()) as usize;
-        let element = match self.kind {
-            Kind::Array(element) => element,
-            Kind::Direct { start, bytes } => {
-                assert!(offset <= bytes && way.len() <= bytes - offset, "a section outside its buffer");
+        let bytes = way.len();
+        match self.part(position, bytes)? {
+            Part::Direct(start) => {
                 // SAFETY: the range is inside the buffer, which `objects` keeps alive during the call.
-                unsafe { way.copy(start.add(offset), 0..way.len()) };
-                return Ok(());
+                unsafe { way.copy(start, 0..bytes) };
+                Ok(())
             }
-        };
-        self.with_object(|array| {
-            let (size, length) =
-                (element.bytes() as usize, self.env.get_array_length(<&JPrimitiveArray<i8>>::from(array))?);
-            let is_whole_elements = offset.is_multiple_of(size) && way.len().is_multiple_of(size);
-            assert!(is_whole_elements && offset + way.len() <= length as usize * size, "a section outside its array");
-            for from in (0..way.len()).step_by(CHUNK_BYTES) {
-                let chunk = from..way.len().min(from + CHUNK_BYTES);
-                // SAFETY: `Call.java` gives each array with its own element type, and the range has been checked.
-                unsafe { self.copy_chunk(array.as_raw(), element, offset, &mut way, chunk) }?;
-            }
-            Ok(())
-        })
+            Part::Array(part) => (0..bytes)
+                .step_by(CHUNK_BYTES)
+                .try_for_each(|from| part.copy(&mut way, from..bytes.min(from + CHUNK_BYTES))),
+        }
+    }
+}
+
+// SAFETY: the range was checked when the part was made, and a pinned array does not move.
+unsafe impl Loan for ArrayPart<'_> {
+    fn pin(&self) -> Result<NonNull<u8>> {
+        // SAFETY: the reference is to a live array of this thread.
+        let pin = unsafe { raw_call!(self.env, GetPrimitiveArrayCritical, self.array.as_raw(), ptr::null_mut()) };
+        let start = NonNull::new(pin.cast::<u8>()).and_then(|pin| NonNull::new(pin.as_ptr().wrapping_add(self.offset)));
+        start.ok_or_else(|| Error::new(ErrorKind::Internal, "the JVM could not pin an array"))
     }
 
-    /// # Safety
-    ///
-    /// `array` must be an array of `element`s that holds whole elements at `offset + chunk`.
-    unsafe fn copy_chunk(
-        &self,
-        array: sys::jarray,
-        element: ElementType,
-        offset: usize,
-        way: &mut Way<'_>,
-        chunk: Range<usize>,
-    ) -> jni::errors::Result<()> {
-        let env = self.env;
+    fn unpin(&self, start: NonNull<u8>) {
+        let pin = start.as_ptr().wrapping_sub(self.offset).cast();
+        // SAFETY: that is the address which pinning this array gave.
+        unsafe { raw_call!(self.env, ReleasePrimitiveArrayCritical, self.array.as_raw(), pin, 0) };
+    }
+}
+
+impl ArrayPart<'_> {
+    /// `chunk` is of whole elements, and inside the range that this part was made for.
+    fn copy(&self, way: &mut Way<'_>, chunk: Range<usize>) -> Result<()> {
         if chunk.len() >= PIN_FROM && PINS_IN_PLACE.load(Ordering::Relaxed) {
-            // SAFETY: the caller vouches for the range, and the copy neither calls the JVM nor waits for a kernel.
-            unsafe {
-                let pin = raw_call!(env, GetPrimitiveArrayCritical, array, ptr::null_mut());
-                if pin.is_null() {
-                    return Err(jni::errors::Error::NullPtr("a pinned array"));
-                }
-                way.copy(pin.cast::<u8>().add(offset + chunk.start), chunk);
-                raw_call!(env, ReleasePrimitiveArrayCritical, array, pin, 0);
-            }
+            let start = self.pin()?;
+            // SAFETY: the chunk is inside the pinned array, and the copy neither calls the JVM nor waits for a kernel.
+            unsafe { way.copy(start.as_ptr().add(chunk.start), chunk) };
+            self.unpin(start);
             return Ok(());
         }
+        let (env, array, element, offset) = (self.env, self.array.as_raw(), self.element, self.offset);
         let size = element.bytes() as usize;
         let (first, count) = (((offset + chunk.start) / size) as i32, (chunk.len() / size) as i32);
         macro_rules! region {
@@ -169,7 +198,7 @@ impl<'a> JavaData<'a> {
                 }
             };
         }
-        // SAFETY: the function matches the array's type, and the slice holds `count` of its elements.
+        // SAFETY: `Call.java` gives each array with its own element type, and the slice holds `count` of those.
         unsafe {
             match element {
                 ElementType::Byte => region!(GetByteArrayRegion, SetByteArrayRegion),
@@ -181,7 +210,7 @@ impl<'a> JavaData<'a> {
                 other => unreachable!("Java has no array of {other}"),
             }
         }
-        if env.exception_check()? { Err(jni::errors::Error::JavaException) } else { Ok(()) }
+        Ok(())
     }
 }
 
@@ -216,11 +245,24 @@ impl HostData for JavaData<'_> {
         self.copy(position, Way::ToJava(source))
     }
 
+    fn lend(&self, position: u64, bytes: u64, alignment: u64) -> Option<Box<dyn Loan + '_>> {
+        match self.part(position, bytes as usize).ok()? {
+            // SAFETY: the range is inside the buffer, which `objects` keeps alive during the call.
+            Part::Direct(start) => unsafe { FixedLoan::at(start, alignment) },
+            Part::Array(part) => {
+                let is_aligned = alignment <= part.element.bytes();
+                (is_aligned && PINS_IN_PLACE.load(Ordering::Relaxed)).then(|| Box::new(part) as _)
+            }
+        }
+    }
+
     /// A mapped direct buffer is kept, or its address could come back as another buffer that seems to be present.
     fn anchor(&self) -> Result<Option<Arc<dyn Any + Send + Sync>>> {
         match self.kind {
             Kind::Array(_) => Ok(None),
-            Kind::Direct { .. } => self.with_object(|buffer| Ok(Some(Arc::new(self.env.new_global_ref(buffer)?) as _))),
+            Kind::Direct { .. } => {
+                Ok(Some(Arc::new(self.env.new_global_ref(&*self.object()?).map_err(|cause| self.refusal(cause))?)))
+            }
         }
     }
 }

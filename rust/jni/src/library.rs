@@ -55,10 +55,9 @@ fn parse_bytes(text: &str) -> Option<u64> {
 }
 
 #[jni(package = "dev.gangway", class = "Native")]
-fn setLogLevel<'local>(env: &mut JNIEnv<'local>, level: JObject<'local>) {
-    gate(env, "Gangway.setLogLevel", |env| {
-        // SAFETY: the native method declares the parameter as a `LogLevel`.
-        log::set_level(unsafe { enums::read(env, &level) }?);
+fn setLogLevel<'local>(env: &mut JNIEnv<'local>, ordinal: i32) {
+    gate(env, "Gangway.setLogLevel", |_| {
+        log::set_level(enums::read_ordinal(ordinal)?);
         Ok(())
     })
 }

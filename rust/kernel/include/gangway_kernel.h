@@ -50,7 +50,8 @@ extern "C" {
 #define GANGWAY_AVX512 2u /* AVX-512 F, BW, CD, DQ and VL */
 
 /* gangway_kernel.hints */
-#define GANGWAY_COARSE 1u /* a part has a large fixed cost, so make one for each thread */
+#define GANGWAY_COARSE 1u   /* a part has a large fixed cost, so make one for each thread */
+#define GANGWAY_IN_PLACE 2u /* run never fails after check, and indices cost alike: it may get the caller's arrays */
 
 typedef struct gangway_argument {
     union {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 pub use crate::backend::host::memory::copy;
 use crate::backend::{host, opencl};
-pub use crate::data::{HostData, Section};
+pub use crate::data::{FixedLoan, HostData, Loan, Section};
 use crate::device::registry;
 pub use crate::queue::OpenRegion;
 

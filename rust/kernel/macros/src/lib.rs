@@ -28,6 +28,7 @@ use proc_macro::TokenStream;
 /// | `specialize(edge, radius = 1..=3, scale = [0.5, 2.0])` | compiles a variant for each combination, 64 at most |
 /// | `check = expression` | a `Result<(), String>` that can refuse a launch before anything runs |
 /// | `coarse` | each part has a large fixed cost, so make one for each thread |
+/// | `in_place` | the body never panics once `check` has passed, and all indices take about equally long |
 ///
 /// The `check` expression sees the parameters by name. There, the `Part` is the whole range, an array is an `Array`,
 /// which has only a length, and an accumulator is its `Operator`.

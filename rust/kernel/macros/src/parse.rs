@@ -21,6 +21,7 @@ pub struct Kernel {
     pub specialized: Vec<Specialized>,
     pub check: Option<Expr>,
     pub coarse: bool,
+    pub in_place: bool,
 }
 
 pub struct Parameter {
@@ -46,7 +47,8 @@ impl Kernel {
         let mut function: ItemFn = syn::parse2(function)?;
         check_signature(&function.sig)?;
         let (part, parameters) = parameters(&mut function.sig)?;
-        let mut kernel = Self { function, part, parameters, specialized: Vec::new(), check: None, coarse: false };
+        let mut kernel =
+            Self { function, part, parameters, specialized: Vec::new(), check: None, coarse: false, in_place: false };
         syn::meta::parser(|option| kernel.option(&option)).parse2(options)?;
         Ok(kernel)
     }
@@ -60,8 +62,10 @@ impl Kernel {
             }
         } else if option.path.is_ident("coarse") {
             self.coarse = true;
+        } else if option.path.is_ident("in_place") {
+            self.in_place = true;
         } else {
-            return Err(option.error("expected `specialize(..)`, `check = ..` or `coarse`"));
+            return Err(option.error("expected `specialize(..)`, `check = ..`, `coarse` or `in_place`"));
         }
         Ok(())
     }

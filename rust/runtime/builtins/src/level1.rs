@@ -5,7 +5,7 @@ use gangway_kernel::{Accumulator, Array, Operator, Part, kernel};
 use crate::sizes;
 
 /// `y = a * x + y`
-#[kernel(check = check_vectors(part, x, y))]
+#[kernel(in_place, check = check_vectors(part, x, y))]
 pub fn saxpy(part: Part, a: f32, x: &[f32], y: &mut [f32]) {
     for (&x, y) in x[part.indices()].iter().zip(y) {
         *y = mul_add(part, a, x, *y);
@@ -13,7 +13,7 @@ pub fn saxpy(part: Part, a: f32, x: &[f32], y: &mut [f32]) {
 }
 
 /// `sum += x . y`
-#[kernel(check = check_vectors(part, x, y).and_then(|()| check_sum(sum)))]
+#[kernel(in_place, check = check_vectors(part, x, y).and_then(|()| check_sum(sum)))]
 pub fn sdot(part: Part, x: &[f32], y: &[f32], sum: &mut Accumulator<f32>) {
     // A lane adds at most this many products as floats before it moves them to a double, which bounds the error.
     const RUN: usize = 128;

@@ -106,6 +106,17 @@ pub(crate) trait Program: Any + Send + Sync {
 
     /// Whether the variants were compiled ahead, so that [`Program::variant`] costs nothing.
     fn compiled_ahead(&self) -> bool;
+
+    /// The way to run it on the caller's own memory, if it may.
+    fn in_place(&self) -> Option<&dyn InPlace> {
+        None
+    }
+}
+
+/// A body that cannot fail, and that can be run a slice at a time, outside any stream.
+pub(crate) trait InPlace {
+    /// Runs about `count` row-major indices from `first` on, and returns the index after the last.
+    fn run_slice(&self, range: &Range, arguments: &[Argument], first: u64, count: u64) -> Result<u64>;
 }
 
 /// The value of the parameter at `index`, as the `bits` of [`Argument::Scalar`].

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::fmt;
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::slice::Slice;
@@ -16,8 +17,46 @@ pub trait HostData {
     /// Stores `source` from `position` on.
     fn write(&self, position: u64, source: &[u8]) -> Result<()>;
 
+    /// A way to use `bytes` from `position` on where they are, if there is one and they are aligned like this.
+    fn lend(&self, position: u64, bytes: u64, alignment: u64) -> Option<Box<dyn Loan + '_>>;
+
     /// What a mapping must hold so that no other data takes this data's identity.
     fn anchor(&self) -> Result<Option<Arc<dyn Any + Send + Sync>>>;
+}
+
+/// Some of the caller's memory, which can be held in place for a short while.
+///
+/// # Safety
+///
+/// Between `pin` and `unpin`, the address must lead to all the bytes that were asked for.
+pub unsafe trait Loan {
+    /// Holds the bytes in place. Until `unpin`, this thread may not wait, or use a [`HostData`].
+    fn pin(&self) -> Result<NonNull<u8>>;
+
+    /// Lets go of what `pin` returned.
+    fn unpin(&self, _start: NonNull<u8>) {}
+}
+
+/// A loan of memory that never moves.
+pub struct FixedLoan(NonNull<u8>);
+
+impl FixedLoan {
+    /// The loan of the memory at `start`, unless that is not aligned.
+    ///
+    /// # Safety
+    ///
+    /// The bytes that were asked for must be at `start` for `'a`.
+    pub unsafe fn at<'a>(start: *mut u8, alignment: u64) -> Option<Box<dyn Loan + 'a>> {
+        let start = NonNull::new(start).filter(|start| (start.addr().get() as u64).is_multiple_of(alignment))?;
+        Some(Box::new(Self(start)))
+    }
+}
+
+// SAFETY: the caller of `at` vouches for the address.
+unsafe impl Loan for FixedLoan {
+    fn pin(&self) -> Result<NonNull<u8>> {
+        Ok(self.0)
+    }
 }
 
 /// The identity and the shape of some of the caller's data.
@@ -56,7 +95,7 @@ impl Section {
     }
 
     /// Whether its elements change on the way to a device. Single bytes have no order.
-    fn needs_swap(&self) -> bool {
+    pub(crate) fn needs_swap(&self) -> bool {
         self.swapped && self.element != ElementType::Byte
     }
 

@@ -13,7 +13,7 @@ pub(crate) use allocator::Allocator;
 pub use buffer::DeviceBuffer;
 pub(crate) use clause::{Clause, Map, Place, Presence};
 pub(crate) use host_data::HostSection;
-pub use host_data::{HostData, Section};
+pub use host_data::{FixedLoan, HostData, Loan, Section};
 pub use slice::Element;
 pub(crate) use storage::{Span, Storage};
 pub(crate) use table::{Cluster, Key, Mapping, Table, clusters};

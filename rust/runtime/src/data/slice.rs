@@ -4,7 +4,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::host_data::{HostData, HostSection, Owner, Section};
+use super::host_data::{FixedLoan, HostData, HostSection, Loan, Owner, Section};
 use crate::backend::host::memory::copy;
 use crate::{ElementType, Result};
 
@@ -83,6 +83,11 @@ impl HostData for Slice<'_> {
         // SAFETY: the range is inside the exclusively borrowed slice, and any bytes are a valid `Element`.
         unsafe { copy(source.as_ptr(), self.pointer(position, source.len()), source.len()) };
         Ok(())
+    }
+
+    fn lend(&self, position: u64, bytes: u64, alignment: u64) -> Option<Box<dyn Loan + '_>> {
+        // SAFETY: the range is inside the slice, which is borrowed for longer than `self`.
+        unsafe { FixedLoan::at(self.pointer(position, bytes as usize), alignment) }
     }
 
     fn anchor(&self) -> Result<Option<Arc<dyn Any + Send + Sync>>> {

@@ -34,6 +34,12 @@ impl Queue {
         // A launch that is going to be refused must not use up one of the variants.
         let check_data = || queue.check_data(&bound.operands);
         let body = prepared.choose(kernel, &range, &bound.arguments, check_data, on_build)?;
+        if let Some(in_place) = body.program.in_place()
+            && let Some(lenders) = queue.find_lenders(&bound.operands)?
+        {
+            prepared.note(kernel, body.variant);
+            return queue.run_in_place(kernel, in_place, &range, bound.arguments, &bound.operands, &lenders);
+        }
         let staged = queue.run(kernel, body.program, range, &mut bound)?;
         prepared.note(kernel, body.variant);
         staged.map_or(Ok(()), |(ticket, staged)| queue.copy_back(Some(ticket), &staged))
@@ -109,7 +115,11 @@ impl Inner {
     }
 
     /// Finds the storage that exists, once no other call is copying to or from it.
-    fn place(&self, mut books: Locked<'static>, operands: &[Operand<'_>]) -> Result<(Locked<'static>, Spans)> {
+    pub(super) fn place(
+        &self,
+        mut books: Locked<'static>,
+        operands: &[Operand<'_>],
+    ) -> Result<(Locked<'static>, Spans)> {
         loop {
             let spans = self.locate(&books, operands)?;
             if !any_claimed(spans.iter().flatten()) {

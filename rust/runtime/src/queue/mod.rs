@@ -2,6 +2,7 @@
 
 mod claim;
 mod failures;
+mod in_place;
 mod launch;
 mod ledger;
 mod mapping;

@@ -137,7 +137,13 @@ impl Inner {
         self.account(host, false, || memory.read(span.offset, span.bytes, &mut |source| host.write(source)))
     }
 
-    fn account(&self, host: &HostSection<'_>, to_device: bool, copy: impl FnOnce() -> Result<()>) -> Result<()> {
+    /// Counts and logs the transfer that `copy` makes.
+    pub(super) fn account(
+        &self,
+        host: &HostSection<'_>,
+        to_device: bool,
+        copy: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         let (counters, bytes) = (&self.status.counters, host.section.bytes);
         let start = (counters.profiling || activity::observed()).then(Instant::now);
         copy()?;

@@ -2,6 +2,7 @@
 
 use std::alloc::{self, Layout};
 use std::ptr::{self, NonNull};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use memmap2::MmapMut;
@@ -25,6 +26,7 @@ pub(super) struct HostMemory {
 enum Origin {
     Heap(Layout),
     Pages { _mapping: MmapMut },
+    Lent,
 }
 
 // SAFETY: it owns its bytes, and the callers of a back end keep a writer apart from every other user of them.
@@ -96,12 +98,21 @@ impl Memory for HostMemory {
     }
 
     fn starts_zeroed(&self) -> bool {
-        true
+        !matches!(self.origin, Origin::Lent)
     }
 
     fn native_handle(&self) -> u64 {
         self.start.as_ptr().expose_provenance() as u64
     }
+}
+
+/// Some of the caller's memory, as the host's.
+///
+/// # Safety
+///
+/// `start` must point at `bytes` initialised bytes for as long as the result is used.
+pub(crate) unsafe fn lent(start: NonNull<u8>, bytes: u64) -> Arc<dyn Memory> {
+    Arc::new(HostMemory { start, bytes: bytes as usize, origin: Origin::Lent })
 }
 
 /// Carries out [`crate::backend::Command::Copy`].

@@ -23,6 +23,7 @@ pub(super) struct Declared {
     pub check: Option<abi::Function>,
     pub variants: Vec<Variant>,
     pub coarse: bool,
+    pub in_place: bool,
     pub has_private: bool,
 }
 
@@ -138,7 +139,9 @@ unsafe fn kernel(name: String, kernel: &abi::Kernel, parameter_size: usize) -> C
         require(integer, || format!("`{}`: its per_index_parameter is not an integer parameter", share.name))?;
     }
     let (coarse, has_private) = (kernel.hints & abi::COARSE != 0, slots.iter().any(|slot| slot.kind == abi::PRIVATE));
-    Ok(Declared { name, parameters, slots, run, check: kernel.check, variants, coarse, has_private })
+    // A slice of the range may end inside a work-group.
+    let in_place = kernel.hints & abi::IN_PLACE != 0 && !has_private;
+    Ok(Declared { name, parameters, slots, run, check: kernel.check, variants, coarse, in_place, has_private })
 }
 
 unsafe fn variant(variant: &abi::Variant, slots: &[Slot]) -> Checked<Variant> {

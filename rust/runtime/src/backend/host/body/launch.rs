@@ -55,17 +55,18 @@ pub(super) struct Launch<'a> {
 }
 
 impl Launch<'_> {
-    pub(super) fn run(&self, pace: &Pace) -> Result<()> {
-        let (count, threads) = (self.range.count(), team::threads() as u64);
-        let units = self.group().map_or(count, |group| count / group.iter().product::<u64>());
-        if units <= 1 || threads == 1 {
-            return self.alone(0..units);
+    /// Runs these row-major indices, which must be all of them if groups matter.
+    pub(super) fn run(&self, indices: Span<u64>, pace: &Pace) -> Result<()> {
+        let (count, threads) = (indices.end - indices.start, team::threads() as u64);
+        let units = self.group().map_or(indices, |group| 0..count / group.iter().product::<u64>());
+        if units.end - units.start <= 1 || threads == 1 {
+            return self.alone(units);
         }
         let expected = pace.get().map_or(f32::INFINITY, |pace| pace * count as f32);
         let nanos = if expected < WORTH_SHARING_NANOS {
             self.brief(units, threads)?
         } else {
-            self.shared(0..units, expected, threads)?
+            self.shared(units, expected, threads)?
         };
         pace.record(nanos, count);
         Ok(())
@@ -87,17 +88,18 @@ impl Launch<'_> {
     }
 
     /// Returns the nanoseconds that one thread would take for all the units, as does `shared`.
-    fn brief(&self, units: u64, threads: u64) -> Result<f32> {
+    fn brief(&self, span: Span<u64>, threads: u64) -> Result<f32> {
+        let units = span.end - span.start;
         let first = if self.declared.coarse { units } else { self.round(units / 16).min(units) };
         let (mut worker, start) = (Worker::new(self.declared, self.arguments)?, Instant::now());
-        self.piece(&mut worker, 0..first)?;
+        self.piece(&mut worker, span.start..span.start + first)?;
         let first_nanos = nanos_since(start);
         let rest_nanos = first_nanos * (units - first) as f32 / first as f32;
         if rest_nanos > 2.0 * WORTH_SHARING_NANOS {
             worker.contribute();
-            return Ok(first_nanos + self.shared(first..units, rest_nanos, threads)?);
+            return Ok(first_nanos + self.shared(span.start + first..span.end, rest_nanos, threads)?);
         }
-        self.piece(&mut worker, first..units)?;
+        self.piece(&mut worker, span.start + first..span.end)?;
         worker.contribute();
         Ok(nanos_since(start))
     }

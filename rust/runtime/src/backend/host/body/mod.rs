@@ -22,7 +22,7 @@ use self::launch::{Launch, Pace};
 pub(crate) use self::level::vector_level;
 use self::library::Plugin;
 pub(crate) use self::team::{for_each_part, threads};
-use crate::backend::{Argument, Constant, Parameter, Program};
+use crate::backend::{Argument, Constant, InPlace, Parameter, Program};
 use crate::error::{bail, error};
 use crate::{Range, Result};
 
@@ -100,6 +100,19 @@ struct RustProgram {
 }
 
 impl RustProgram {
+    /// The CPU must have `level`.
+    fn run(
+        &self,
+        level: gangway_kernel::Level,
+        range: &Range,
+        arguments: &[Argument],
+        indices: std::ops::Range<u64>,
+    ) -> Result<()> {
+        let RustBody { declared, pace } = &*self.body;
+        Launch { declared, function: self.function(arguments), features: level.features(), range, arguments }
+            .run(indices, pace)
+    }
+
     fn function(&self, arguments: &[Argument]) -> abi::Function {
         let holds = |constant: &Constant| call::bits(&arguments[constant.index]) == constant.bits;
         let variant = self.variants.iter().find(|variant| variant.constants.iter().all(holds));
@@ -133,6 +146,17 @@ impl Program for RustProgram {
     fn compiled_ahead(&self) -> bool {
         true
     }
+
+    fn in_place(&self) -> Option<&dyn InPlace> {
+        self.body.declared.in_place.then_some(self)
+    }
+}
+
+impl InPlace for RustProgram {
+    fn run_slice(&self, range: &Range, arguments: &[Argument], first: u64, count: u64) -> Result<u64> {
+        let end = parts::round_piece(range, first + count.clamp(1, range.count() - first)).min(range.count());
+        self.run(level::level(), range, arguments, first..end).map(|()| end)
+    }
 }
 
 /// Runs a launch to its end, on this thread and on any others that are worth waking.
@@ -145,6 +169,5 @@ fn run_at(level: gangway_kernel::Level, program: &dyn Program, range: &Range, ar
     let Some(program) = (program as &dyn Any).downcast_ref::<RustProgram>() else {
         bail!(Internal, "the host was given another device's program");
     };
-    let RustBody { declared, pace } = &*program.body;
-    Launch { declared, function: program.function(arguments), features: level.features(), range, arguments }.run(pace)
+    program.run(level, range, arguments, 0..range.count())
 }
