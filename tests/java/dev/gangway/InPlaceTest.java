@@ -4,11 +4,11 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.gangway.support.LogCapture;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -16,7 +16,7 @@ import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** A launch that the host runs on the Java data itself must look like one with copies. Its tag runs it unchecked too. */
+/** A launch that the host runs on the Java data itself must look like one with copies. The tag runs it unchecked. */
 @Tag("devices")
 class InPlaceTest {
     private static final int SIZE = 100_003;
@@ -83,13 +83,13 @@ class InPlaceTest {
                 FloatBuffer heap = ByteBuffer.allocate(4 * SIZE + 1).position(shift).slice().order(order)
                         .asFloatBuffer().put(0, x);
                 float[] sum = {0};
-                List<String> records = traced(() -> {
+                boolean inPlace = runsInPlace(() -> {
                     try (CommandQueue queue = Device.host().newQueue()) {
                         queue.launch(Kernels.SDOT, Range.of(SIZE), direct, heap, Var.of(sum).reduce(Reduction.SUM));
                     }
                 });
                 assertEquals(expected, sum[0]);
-                assertEquals(shift == 0 && order == ByteOrder.nativeOrder(), ranInPlace(records));
+                assertEquals(shift == 0 && order == ByteOrder.nativeOrder(), inPlace);
             }
         }
     }
@@ -107,35 +107,19 @@ class InPlaceTest {
             DataRegion region = queue.data(Var.of(source).copyIn(), Var.of(resident).copyOut());
             queue.launch(Kernels.CONVOLVE, range, 4, Kernels.Edge.WRAP, weights, source, resident);
             region.close();
-            List<String> records = traced(() -> queue.launch(Kernels.CONVOLVE, range, 4, Kernels.Edge.WRAP, weights,
+            boolean inPlace = runsInPlace(() -> queue.launch(Kernels.CONVOLVE, range, 4, Kernels.Edge.WRAP, weights,
                     source, Var.of(direct).copyOut()));
             boolean checked = ManagementFactory.getRuntimeMXBean().getInputArguments().contains("-Xcheck:jni");
-            assertEquals(!checked, ranInPlace(records));
+            assertEquals(!checked, inPlace);
         }
         assertArrayEquals(resident, direct);
         assertTrue(direct[0] > 0);
     }
 
-    private static boolean ranInPlace(List<String> records) {
-        return records.stream().anyMatch(text -> text.contains("the caller's own memory"));
-    }
-
-    private static List<String> traced(Runnable calls) {
-        List<String> records = new ArrayList<>();
-        Thread caller = Thread.currentThread();
-        LogLevel before = Gangway.logLevel();
-        Gangway.setLogSink((level, text) -> {
-            if (Thread.currentThread() == caller) {
-                records.add(text);
-            }
-        });
-        Gangway.setLogLevel(LogLevel.LOG_TRACE);
-        try {
-            calls.run();
-        } finally {
-            Gangway.setLogLevel(before);
-            Gangway.setLogSink(null);
+    private static boolean runsInPlace(Runnable launch) {
+        try (LogCapture log = LogCapture.at(LogLevel.LOG_TRACE)) {
+            launch.run();
+            return log.messages(LogLevel.LOG_TRACE).stream().anyMatch(text -> text.contains("caller's own memory"));
         }
-        return records;
     }
 }
