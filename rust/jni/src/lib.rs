@@ -1,5 +1,5 @@
 //! The entry points of libgangway. Each decodes its arguments, makes one call into `gangway-runtime` and encodes the
-//! answer, all inside [`gate::gate`].
+//! answer, all inside `gate`.
 
 #![expect(non_snake_case, reason = "an entry point has the name of its Java method")]
 
