@@ -106,14 +106,15 @@ final class PoolFuture<T> extends CompletableFuture<T> {
     private boolean spin() {
         long start = System.nanoTime();
         do {
+            // Looking seldom lets the worker get ahead, instead of losing each future's cache line to this thread.
             for (int i = 0; i < PAUSES_BEFORE_YIELD; i++) {
-                if (isDone()) {
-                    return true;
-                }
                 Thread.onSpinWait();
             }
+            if (isDone()) {
+                return true;
+            }
             Thread.yield();
-        } while (isDone() || System.nanoTime() - start < SPIN_NANOS);
-        return false;
+        } while (!isDone() && System.nanoTime() - start < SPIN_NANOS);
+        return isDone();
     }
 }

@@ -3,6 +3,7 @@ package dev.gangway;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 
 /**
  * Keeps the Java objects of waiting tasks, so that Rust needs only a number for each.
@@ -14,25 +15,24 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class TaskTable {
     private static final int CHUNK_BITS = 8;
     private static final int CHUNK_SIZE = 1 << CHUNK_BITS;
+    private static final int STRIPES = 16;
 
     private final ArrayDeque<Integer> freeIndices = new ArrayDeque<>();
     private int indicesUsed;
     private volatile Chunk[] chunks = new Chunk[8];
-    private volatile Chunk current;
-
-    TaskTable() {
-        replace(null);
-    }
+    /** Threads fill different chunks, as far as their ids allow. */
+    private final AtomicReferenceArray<Chunk> current = new AtomicReferenceArray<>(STRIPES);
 
     int put(PoolFuture<?> task) {
+        int stripe = (int) Thread.currentThread().getId() & (STRIPES - 1);
         while (true) {
-            Chunk chunk = current;
-            int offset = chunk.claimed.getAndIncrement();
+            Chunk chunk = current.get(stripe);
+            int offset = chunk == null ? CHUNK_SIZE : chunk.claimed.getAndIncrement();
             if (offset < CHUNK_SIZE) {
                 chunk.tasks[offset] = task;
                 return chunk.index << CHUNK_BITS | offset;
             }
-            replace(chunk);
+            replace(stripe, chunk);
         }
     }
 
@@ -47,14 +47,14 @@ final class TaskTable {
         return task;
     }
 
-    private synchronized void replace(Chunk full) {
-        if (current == full) {
+    private synchronized void replace(int stripe, Chunk full) {
+        if (current.get(stripe) == full) {
             if (freeIndices.isEmpty() && indicesUsed == chunks.length) {
                 chunks = Arrays.copyOf(chunks, 2 * indicesUsed);
             }
             Chunk fresh = new Chunk(freeIndices.isEmpty() ? indicesUsed++ : freeIndices.pop());
             chunks[fresh.index] = fresh;
-            current = fresh;
+            current.set(stripe, fresh);
         }
     }
 

@@ -16,6 +16,7 @@
 mod closures;
 mod config;
 mod dispatcher;
+mod pace;
 mod primitives;
 mod scheduler;
 mod task;

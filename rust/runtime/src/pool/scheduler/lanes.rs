@@ -79,6 +79,10 @@ impl<T> Lanes<T> {
         true
     }
 
+    pub(super) fn shrink(&mut self) {
+        self.by_device.iter_mut().chain([&mut self.any]).for_each(VecDeque::shrink_to_fit);
+    }
+
     /// For each lane with a task, and each awaited task, the device that it needs.
     pub(super) fn demands(&self) -> impl Iterator<Item = Option<u16>> {
         let fronts = self.by_device.iter().chain([&self.any]).filter_map(VecDeque::front);
