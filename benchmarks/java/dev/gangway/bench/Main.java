@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 /** {@code ./dev bench}. */
 final class Main {
     private static final Path FOLDER = Path.of("build", "bench").toAbsolutePath();
-    private static final Path FULL_RUN = FOLDER.resolve("full-run.ser");
+    /** The latest measurement of everything in this checkout, quick and profiled ones aside. */
+    private static final Path LATEST = FOLDER.resolve("latest.ser");
     private static final String USAGE = """
             Usage: ./dev bench [OPTION...] [NAME...]
 
@@ -22,7 +23,7 @@ final class Main {
               --profile NAME   add a JMH profiler, such as gc or stack; its report is in build/bench/logs
               --build-only     build, and measure nothing
               --no-build       measure what was built before
-              --docs           measure nothing: rewrite docs/performance.md and its chart from the last full run
+              --docs           measure nothing: put each row's latest result into docs/performance.md and its chart
 
             The variable GANGWAY_JAR names a jar to measure instead of this checkout's, such as an earlier release.
             """;
@@ -43,10 +44,10 @@ final class Main {
             switch (argument) {
                 case "--help", "-h" -> exit(0, USAGE + "\nNames: " + String.join(" ", known()));
                 case "--docs" -> {
-                    if (!Files.exists(FULL_RUN)) {
-                        exit(1, "bench: there is no full run to publish. Run ./dev bench first.");
+                    if (!Files.exists(LATEST)) {
+                        exit(1, "bench: nothing is measured yet. Run ./dev bench first.");
                     }
-                    new Manual(Results.read(FULL_RUN)).update(Path.of("docs"));
+                    new Manual(Results.read(LATEST)).update(Path.of("docs"));
                     return;
                 }
                 case "--quick" -> main.rounds = 1;
@@ -85,9 +86,6 @@ final class Main {
         if (!failures.isEmpty()) {
             exit(1, "\nbench: failed: " + String.join(", ", failures));
         }
-        if (names.isEmpty()) {
-            results.write(FULL_RUN);
-        }
     }
 
     private interface Step {
@@ -115,7 +113,10 @@ final class Main {
         return Math.min(names.size() == 1 ? 5 : 3, row.pace().mostRounds());
     }
 
-    private static void save(Results results) throws IOException {
+    private void save(Results results) throws IOException {
+        if (rounds != 1 && profilers.isEmpty() && System.getenv("GANGWAY_JAR") == null) {
+            (Files.exists(LATEST) ? results.after(Results.read(LATEST)) : results).write(LATEST);
+        }
         Files.writeString(FOLDER.resolve("results.json"), results.outcomesJson());
         Files.writeString(FOLDER.resolve("figures.json"), results.figuresJson());
     }

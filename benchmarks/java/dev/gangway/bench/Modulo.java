@@ -13,7 +13,7 @@ import org.openjdk.jmh.annotations.Param;
 public class Modulo extends Workload {
     private static final int LENGTH = 1 << 20;
     private static final int DIVISOR = 1009;
-    private static final Kernel RESIDUES = Kernel.openCl("""
+    static final Kernel RESIDUES = Kernel.openCl("""
             kernel void residues(uint divisor, global float *sums) {
                 uint i = get_global_id(0), mixed = i * 2654435761u;
                 sums[i] = mixed % divisor + (mixed >> 3) % divisor + (mixed >> 6) % divisor + (mixed >> 9) % divisor;

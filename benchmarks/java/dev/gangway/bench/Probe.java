@@ -14,7 +14,7 @@ record Probe(String name, Class<?> program, int runs) {
     static List<Probe> all() {
         return List.of(new Probe("startup", Startup.class, 9), new Probe("garbage", Garbage.class, 1),
                 new Probe("memory", Footprint.class, 1), new Probe("peak", Peak.class, 3),
-                new Probe("break-even", BreakEven.class, 1));
+                new Probe("variant-build", VariantBuild.class, 1), new Probe("break-even", BreakEven.class, 1));
     }
 
     List<Figure> measure() throws IOException, InterruptedException {

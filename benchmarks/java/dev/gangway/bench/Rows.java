@@ -81,6 +81,9 @@ final class Rows {
                 Row.of("variant-convolve", "as convolve", 1.5, Convolve.Ours.class, general),
                 Row.of("variant-convolve-opencl", "as convolve, on PoCL", 1.5, onPocl(Convolve.Ours.class),
                         general.with("device", "pocl")),
+                Row.of("variant-saxpy", "as saxpy, on PoCL, specialized on a", Double.NaN,
+                        onPocl(Saxpy.Ours.class).with("specialized", true),
+                        Side.of("the general body", Saxpy.Ours.class).with("device", "pocl")),
                 Row.of("jfr-off", "as launch-host, no recording", 0.95, Saxpy.Ours.class,
                         Side.of("a JVM without Flight Recorder", Saxpy.Ours.class)
                                 .jvm("--limit-modules=java.base,java.logging,java.management,jdk.unsupported"))

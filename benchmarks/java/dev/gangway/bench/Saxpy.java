@@ -1,6 +1,7 @@
 package dev.gangway.bench;
 
 import dev.gangway.CommandQueue;
+import dev.gangway.Kernel;
 import dev.gangway.Kernels;
 import dev.gangway.Range;
 import dev.gangway.Var;
@@ -22,7 +23,10 @@ public abstract class Saxpy extends Workload {
     public static class Ours extends Saxpy {
         @Param("host")
         public String device;
+        @Param("false")
+        public boolean specialized;
         private CommandQueue queue;
+        private Kernel kernel;
         private Range range;
         private float[] values;
         private Var x;
@@ -31,6 +35,7 @@ public abstract class Saxpy extends Workload {
         @Override
         protected void prepare() {
             queue = own(Machine.device(device).newQueue());
+            kernel = specialized ? Kernels.SAXPY.specializeOn("a") : Kernels.SAXPY;
             range = Range.of(n);
             values = Inputs.fractions(2, n);
             x = resident(queue, Inputs.fractions(1, n));
@@ -41,13 +46,14 @@ public abstract class Saxpy extends Workload {
         @Override
         public void run() {
             for (int i = 0; i < launches; i++) {
-                queue.launch(Kernels.SAXPY, range, A, x, y);
+                queue.launch(kernel, range, A, x, y);
             }
             queue.finish();
         }
 
         @Override
         protected float[] result() {
+            Modulo.requireState(kernel, queue.device(), specialized);
             return download(queue, values);
         }
     }
