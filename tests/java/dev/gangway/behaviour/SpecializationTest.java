@@ -135,6 +135,16 @@ class SpecializationTest {
     }
 
     @OnEveryDevice
+    void threadsThatWantOneVariantShareIt(Device device) {
+        Kernel kernel = Twins.divide().specializeOn("outcome", "divisor").variantLimit(1);
+        Threads.together(4, number -> {
+            try (CommandQueue queue = device.newQueue()) {
+                assertEquals(SPECIALIZED, run(queue, kernel, Twins.Outcome.ROUNDED_DOWN, 7, number));
+            }
+        });
+    }
+
+    @OnEveryDevice
     void constantsKeepEveryBit(Device device, CommandQueue queue) {
         Kernel kernel = Twins.twin("constants", "bits").enums(Twins.Outcome.class)
                 .specializeOn("narrow", "wide", "integer");

@@ -1,0 +1,110 @@
+package dev.gangway.behaviour;
+
+import static dev.gangway.Attribute.copyDeviceToHost;
+import static dev.gangway.Attribute.copyHostToDevice;
+import static dev.gangway.support.Checks.afterCollection;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.gangway.CommandQueue;
+import dev.gangway.Kernels;
+import dev.gangway.Kernels.Edge;
+import dev.gangway.QueueStats;
+import dev.gangway.Range;
+import dev.gangway.Var;
+import dev.gangway.support.OnEveryDevice;
+import dev.gangway.support.OnHost;
+import dev.gangway.support.TestDevices;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+/** The host may run a built-in on the Java data itself. Nothing must tell that from a launch with copies. */
+class InPlaceTest {
+    /** Large enough to be lent, and to run in several slices. */
+    private static final int LENGTH = TestDevices.size(100_003, 1031);
+    private static final List<UnaryOperator<Var>> CLAUSES = List.of(Var::copy, Var::copyIn, Var::copyOut, Var::create);
+
+    private static FloatBuffer filledWith(FloatBuffer buffer, float value) {
+        for (int i = 0; i < buffer.capacity(); i++) {
+            buffer.put(i, value);
+        }
+        return buffer;
+    }
+
+    /** SAXPY over all but the last element of a section that leaves out the buffers' first. */
+    private static void assertClausesHold(CommandQueue queue, Supplier<FloatBuffer> maker) {
+        for (UnaryOperator<Var> forX : CLAUSES) {
+            for (UnaryOperator<Var> forY : CLAUSES) {
+                FloatBuffer x = filledWith(maker.get(), 3);
+                FloatBuffer y = filledWith(maker.get(), 10);
+                Var source = forX.apply(Var.of(x).section(1, LENGTH - 1));
+                Var target = forY.apply(Var.of(y).section(1, LENGTH - 1));
+                QueueStats before = queue.stats();
+                queue.launch(Kernels.SAXPY, Range.of(LENGTH - 2), 2f, source, target);
+
+                int xIn = source.attributes().contains(copyHostToDevice) ? 1 : 0;
+                int yIn = target.attributes().contains(copyHostToDevice) ? 1 : 0;
+                int yOut = target.attributes().contains(copyDeviceToHost) ? 1 : 0;
+                FloatBuffer expected = filledWith(FloatBuffer.allocate(LENGTH), 10);
+                if (yOut == 1) {
+                    filledWith(expected.slice(1, LENGTH - 2), 6 * xIn + 10 * yIn);
+                    expected.put(LENGTH - 1, 10 * yIn);
+                }
+                String what = y + ": " + source.attributes() + " and " + target.attributes();
+                assertEquals(-1, expected.mismatch(y), what);
+                assertEquals(-1, filledWith(expected, 3).mismatch(x), what);
+                long bytes = 4L * (LENGTH - 1);
+                assertEquals((xIn + yIn) * bytes, queue.stats().bytesToDevice() - before.bytesToDevice(), what);
+                assertEquals(yOut * bytes, queue.stats().bytesToHost() - before.bytesToHost(), what);
+            }
+        }
+    }
+
+    @OnEveryDevice
+    void everyClauseKeepsItsMeaningOnLargeData(CommandQueue queue) {
+        assertClausesHold(queue, () -> FloatBuffer.allocate(LENGTH));
+        for (ByteOrder order : List.of(ByteOrder.LITTLE_ENDIAN, ByteOrder.BIG_ENDIAN)) {
+            assertClausesHold(queue, () -> ByteBuffer.allocateDirect(4 * LENGTH).order(order).asFloatBuffer());
+        }
+        for (ByteBuffer bytes : List.of(ByteBuffer.allocate(1 << 20), ByteBuffer.allocateDirect(1 << 20))) {
+            AtomicInteger made = new AtomicInteger();
+            assertClausesHold(queue, () -> bytes.slice(1 + made.getAndIncrement() % 2 * 4 * LENGTH, 4 * LENGTH)
+                    .order(ByteOrder.nativeOrder()).asFloatBuffer());
+        }
+    }
+
+    @OnEveryDevice
+    void largeOverlappingArgumentsStillReadASnapshot(CommandQueue queue) {
+        float[] a = new float[LENGTH];
+        Arrays.fill(a, 1);
+        queue.launch(Kernels.SAXPY, Range.of(LENGTH - 1), 1f, a, Var.of(a).section(1, LENGTH - 1));
+        assertEquals(-1, filledWith(FloatBuffer.allocate(LENGTH), 2).put(0, 1).mismatch(FloatBuffer.wrap(a)));
+    }
+
+    @OnHost
+    void theCollectorMayMoveTheArraysWhileTheKernelRuns(CommandQueue queue) {
+        int side = 500;
+        int radius = 12;
+        float[] weights = new float[(2 * radius + 1) * (2 * radius + 1)];
+        Arrays.fill(weights, 1);
+        CompletableFuture<Void> launches = Threads.start(() -> {
+            for (int round = 1; round <= 10; round++) {
+                float[] source = new float[side * side];
+                float[] target = new float[side * side];
+                Arrays.fill(source, round);
+                queue.launch(Kernels.CONVOLVE, Range.of(side, side), radius, Edge.WRAP, weights, source, target);
+                Arrays.fill(source, round * weights.length);
+                assertArrayEquals(source, target);
+            }
+        });
+        afterCollection("the launches are done", launches::isDone);
+        launches.join();
+    }
+}
