@@ -8,7 +8,7 @@ use crate::backend::Constant;
 
 at_each_level!(saxpy_is_exact, sdot_is_exact, sdot_is_accurate, sgemm_is_exact, convolve_is_exact);
 
-const LENGTHS: [usize; 9] = [0, 1, 7, 63, 64, 67, 4099, 65_537, 300_007];
+const LENGTHS: [usize; 10] = [0, 1, 7, 63, 64, 67, 251, 4099, 65_537, 300_007];
 /// Stands after the elements that the range needs.
 const GUARD: f32 = 12_345.0;
 const EDGES: [&str; 3] = ["CLAMP", "WRAP", "ZERO"];
