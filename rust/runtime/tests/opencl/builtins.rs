@@ -25,6 +25,17 @@ fn saxpy_and_sdot_cover_partial_shares() {
 }
 
 #[test]
+fn saxpy_takes_sections() {
+    let queue = queue!();
+    let (x, mut y) = ([1f32, 2.0, 3.0], [10f32, 20.0, 30.0, 40.0]);
+    queue.enter(&[Var::of(&x).copy_in(), Var::of(&y).copy_in()]).unwrap();
+    let (from, to) = (Var::of(&x).section(1, 2).unwrap(), Var::of_mut(&mut y).section(2, 2).unwrap());
+    queue.launch(&Kernel::saxpy(), range(&[2]), &[2.into(), from.into(), to.into()]).unwrap();
+    queue.exit(&[Var::of(&x).delete(), Var::of_mut(&mut y).copy_out()]).unwrap();
+    assert_eq!(y, [10.0, 20.0, 34.0, 46.0]);
+}
+
+#[test]
 fn sgemm_covers_partial_tiles_and_ignores_c_when_beta_is_zero() {
     let queue = queue!();
     let sgemm = Kernel::sgemm();

@@ -91,7 +91,7 @@ impl Routine {
         Ok((routine, entry))
     }
 
-    /// A built-in's parameters are known, so its only build is the adapter that serves all its launches.
+    /// A built-in's parameters are known, so even its first build is an adapter.
     fn of_builtin(device: &Arc<Shared>, body: &OpenClBody, builtin: Builtin) -> Result<(Self, Entry)> {
         let plain = OpenClBody::builtin(body.name());
         let declarations = plain.outline().declarations(body.name()).expect("a built-in declares plain parameters");
@@ -100,7 +100,7 @@ impl Routine {
             let tiling = builtin.tiling(device, room);
             let mut routine = Self::new(device, body.with_options(&tiling.options())?, declarations.clone())?;
             routine.tiling = Some(tiling);
-            let entry = routine.adapt(Builtin::usual_roles(&declarations), Purpose::Builtin)?;
+            let entry = routine.adapt(builtin.first_roles(&declarations), Purpose::Builtin)?;
             if tiling.group_size() <= entry.max_group {
                 return Ok((routine, entry));
             }

@@ -1,6 +1,6 @@
 //! The built-in kernels' bodies.
 //!
-//! Each lays out its own work-items, so it takes the range as two more parameters, which callers do not see. It is
+//! Each lays out its own work-items, so it takes the range as further parameters, which callers do not see. It is
 //! built with `GROUP_X` and `GROUP_Y`, the size of its groups, `SHARE_X` and `SHARE_Y`, the indices that one work-item
 //! covers, and `ON_CPU`.
 
@@ -13,7 +13,6 @@ use super::source::signature::{Declaration, Space};
 use crate::backend::{Access, Argument, EnumType, Parameter, ParameterKind};
 use crate::{ElementType, Range, Reduction};
 
-const HIDDEN_PARAMETERS: usize = 2;
 /// How many steps of `k` SGEMM's tiles in local memory hold; `sgemm.cl` has the same number.
 const SGEMM_DEPTH: usize = 16;
 
@@ -59,9 +58,14 @@ impl Builtin {
         if self == Self::Convolve { vec![edge] } else { Vec::new() }
     }
 
+    /// The dimensions of its range, each of which is a hidden parameter.
+    fn dimensions(self) -> usize {
+        if matches!(self, Self::Saxpy | Self::Sdot) { 1 } else { 2 }
+    }
+
     /// The parameters that callers see, which take the same clauses as those of the Rust bodies.
-    pub fn visible(mut parameters: Vec<Parameter>) -> Vec<Parameter> {
-        parameters.truncate(parameters.len() - HIDDEN_PARAMETERS);
+    pub fn visible(self, mut parameters: Vec<Parameter>) -> Vec<Parameter> {
+        parameters.truncate(parameters.len() - self.dimensions());
         for parameter in &mut parameters {
             if let ParameterKind::Pointer(pointer) = &mut parameter.kind {
                 pointer.access = match pointer.access {
@@ -74,7 +78,8 @@ impl Builtin {
         parameters
     }
 
-    pub fn hidden_arguments(range: &Range) -> [Argument; HIDDEN_PARAMETERS] {
+    /// A built-in takes as many of these as it has dimensions.
+    pub fn hidden_arguments(range: &Range) -> [Argument; 2] {
         let [width, height, _] = range.size();
         [width, height].map(|bits| Argument::Scalar { bits, bytes: 8 })
     }
@@ -87,6 +92,12 @@ impl Builtin {
             Space::Local => Role::Reduced(Reduction::Sum, ElementType::Float),
         };
         declarations.iter().map(role).collect()
+    }
+
+    /// The roles of its first build. SAXPY can be so short that each argument shows in the cost of a launch, so it
+    /// takes offsets only once a section needs them.
+    pub fn first_roles(self, declarations: &[Declaration]) -> Vec<Role> {
+        if self == Self::Saxpy { vec![Role::Direct; declarations.len()] } else { Self::usual_roles(declarations) }
     }
 
     /// The tiling for groups of at most `room` work-items.

@@ -1,5 +1,5 @@
 // sum += x . y. Each work-item adds up its share, and the reduction does the rest.
-__kernel void sdot(__global const float* x, __global const float* y, __local float* sum, ulong n, ulong rows) {
+__kernel void sdot(__global const float* x, __global const float* y, __local float* sum, ulong n) {
     size_t i = get_group_id(0) * (GROUP_X * SHARE_X);
     const size_t end = min((ulong)i + GROUP_X * SHARE_X, n);
     float total = 0;

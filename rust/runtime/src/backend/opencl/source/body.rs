@@ -110,7 +110,10 @@ impl OpenClBody {
 
     /// The parameters as a caller sees them.
     pub(in super::super) fn visible(&self, declared: Vec<Parameter>) -> Vec<Parameter> {
-        if self.builtin.is_some() { Builtin::visible(declared) } else { declared }
+        match self.builtin {
+            Some(builtin) => builtin.visible(declared),
+            None => declared,
+        }
     }
 
     pub(in super::super) fn needs_doubles(&self) -> bool {
