@@ -51,6 +51,28 @@ float pixel(int radius, Edge edge, __global const float* weights, __global const
     return sum;
 }
 
+#if ON_CPU
+// 16 by ROWS pixels from the index `at` on, whose windows lie inside the image.
+__attribute__((always_inline)) void block(int radius, __global const float* weights, __global const float* source,
+                                          __global float* target, long at, long width) {
+    __global const float* corner = source + at - radius * width - radius;
+    float16 sums[ROWS] = {0};
+    UNROLLED for (long i = 0; i < SIDE; i++) {
+        UNROLLED for (long j = 0; j < SIDE + ROWS - 1; j++) {
+            const float16 values = vload16(0, corner + j * width + i);
+            UNROLLED for (int row = 0; row < ROWS; row++) {
+                if (j >= row && j - row < SIDE) {
+                    sums[row] += weights[(j - row) * SIDE + i] * values;
+                }
+            }
+        }
+    }
+    UNROLLED for (int row = 0; row < ROWS; row++) {
+        vstore16(sums[row], 0, target + at + row * width);
+    }
+}
+#endif
+
 __kernel void convolve(int radius, Edge edge, __global const float* restrict weights,
                        __global const float* restrict source, __global float* restrict target, long width,
                        long height) {
@@ -60,23 +82,11 @@ __kernel void convolve(int radius, Edge edge, __global const float* restrict wei
     const long first = max(left, (long)radius), end = min(right, width - radius);
     for (long y = top; y < bottom;) {
         const bool inner = first + 16 <= end && y >= radius && y + ROWS <= min(bottom, height - radius);
-        // Blocks of 16 by ROWS whose windows lie inside the image. The last overlaps the one before it.
-        for (long x = first; inner && x < end; x += 16) {
-            x = min(x, end - 16);
-            __global const float* corner = source + (y - radius) * width + x - radius;
-            float16 sums[ROWS] = {0};
-            UNROLLED for (long j = 0; j < SIDE + ROWS - 1; j++) {
-                UNROLLED for (long i = 0; i < SIDE; i++) {
-                    const float16 values = vload16(0, corner + j * width + i);
-                    UNROLLED for (int row = 0; row < ROWS; row++) {
-                        if (j >= row && j - row < SIDE) {
-                            sums[row] += weights[(j - row) * SIDE + i] * values;
-                        }
-                    }
-                }
-            }
-            UNROLLED for (int row = 0; row < ROWS; row++) {
-                vstore16(sums[row], 0, target + (y + row) * width + x);
+        // The even blocks and then the odd ones: a CPU holds up a load that follows a store with the same low address
+        // bits, and the two images often have those in common. The last block overlaps the one before it.
+        for (long start = first; inner && start < first + 32; start += 16) {
+            for (long x = start; x < end; x += 32) {
+                block(radius, weights, source, target, y * width + min(x, end - 16), width);
             }
         }
         for (const long next = y + (inner ? ROWS : 1); y < next; y++) {

@@ -111,7 +111,7 @@ impl Builtin {
             // On a CPU a group is one work-item, with loops of its own.
             Self::Saxpy | Self::Sdot if cpu => ([1, 1], [16384, 1]),
             Self::Sgemm if cpu => ([1, 1], [16, 192]),
-            Self::Convolve if cpu => ([1, 1], [4096, 8]),
+            Self::Convolve if cpu => ([1, 1], [4096, 24]),
             Self::Saxpy => (row, [4, 1]),
             Self::Sdot => (row, [32, 1]),
             Self::Sgemm => {

@@ -161,7 +161,7 @@ impl<'a> Outline<'a> {
     pub fn declarations(&self, kernel: &str) -> Option<Vec<Declaration>> {
         let [definition] = &self.definitions_of(kernel)[..] else { return None };
         let is_macro = self.macro_test();
-        let plain = |token: &Token<'_>| !token.conditional && !(token.is_name() && is_macro(token.text));
+        let plain = |token: &Token<'_>| !(token.conditional || token.is_name() && is_macro(token.text));
         if !plain(&definition.name) || !definition.parameters.iter().all(plain) {
             return None;
         }
