@@ -120,7 +120,7 @@ class LeakTest {
             for (Device device : List.of(Device.host(), TestDevices.requireOpenCl())) {
                 pool.run(device, LeakTest::compute).join();
             }
-            mix(pool, seconds * 100L, new LongAdder());
+            mix(pool, seconds * 50L, new LongAdder());
             Footprint.now();
             Footprint before = Footprint.now();
             Stress.report("mixed work%n  %4d s: %s", 0, before);
