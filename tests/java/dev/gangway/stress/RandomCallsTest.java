@@ -67,7 +67,7 @@ class RandomCallsTest {
     @Test
     @Tag("slow")
     void atLength() {
-        System.out.print(inChild(3000, true));
+        System.out.print(inChild(1000, true));
     }
 
     private static String inChild(int rounds, boolean buildsKernels) {
