@@ -97,8 +97,17 @@ struct Filter<'a> {
     image: Image<'a>,
 }
 
-/// The most floats in a tile: eight registers of sixteen.
-const TILE: usize = 128;
+#[derive(Default)]
+struct Scratch {
+    window: Vec<f32>,
+    strip: Vec<f32>,
+}
+
+/// The columns that are computed aside and then copied, where tiles cannot go straight to the target. It is a multiple
+/// of every tile's width.
+const STRIP: usize = 256;
+/// Keeps a strip's rows from sharing cache sets.
+const STRIP_STRIDE: usize = STRIP + CACHE_LINE;
 /// In floats.
 const CACHE_LINE: usize = 16;
 /// How many floats to the right of a tile its rows are prefetched.
@@ -109,18 +118,18 @@ impl Filter<'_> {
     /// The CPU must have `V`.
     #[inline(always)]
     unsafe fn part<V: Vector>(self, part: Part, target: &mut [f32]) {
-        let (columns, mut y, mut window) = (part.x(), part.y().start, Vec::new());
+        let (columns, mut y, mut scratch) = (part.x(), part.y().start, Scratch::default());
         // A single weight has nothing to share between rows.
         let banded = if self.radius == 0 { 0 } else { part.y().len() / 4 * 4 };
         let (bands, rows) = target.split_at_mut(banded * columns.len());
         for band in bands.chunks_exact_mut(4 * columns.len()) {
             // SAFETY: the caller's promise.
-            unsafe { self.band::<V, 4, 2>(columns.clone(), y, band, &mut window) };
+            unsafe { self.band::<V, 4, 2>(columns.clone(), y, band, &mut scratch) };
             y += 4;
         }
         for row in rows.chunks_exact_mut(columns.len()) {
             // SAFETY: the caller's promise.
-            unsafe { self.band::<V, 1, 4>(columns.clone(), y, row, &mut window) };
+            unsafe { self.band::<V, 1, 4>(columns.clone(), y, row, &mut scratch) };
             y += 1;
         }
     }
@@ -135,29 +144,48 @@ impl Filter<'_> {
         columns: Range<usize>,
         y: usize,
         band: &mut [f32],
-        window: &mut Vec<f32>,
+        scratch: &mut Scratch,
     ) {
         let Self { radius, image: Image { source, width, height, .. }, .. } = self;
         let (tile_width, band_width) = (VECTORS * V::LANES, columns.len());
         let rows_inside = y >= radius && y + ROWS + radius <= height;
-        let mut spare = [0.0; TILE];
-        for offset in (0..band_width).step_by(tile_width) {
-            let x = columns.start + offset;
-            let (input, stride) = if rows_inside && x >= radius && x + tile_width + radius <= width {
-                (&source[(y - radius) * width + x - radius..], width)
-            } else {
-                let stride = tile_width + 2 * radius;
-                window.resize(stride * (ROWS + 2 * radius), 0.0);
-                self.image.gather(x as isize - radius as isize, y as isize - radius as isize, stride, window);
-                (&window[..], stride)
-            };
-            let whole = offset + tile_width <= band_width;
-            let (output, output_stride) =
-                if whole { (&mut band[offset..], band_width) } else { (&mut spare[..], tile_width) };
-            // SAFETY: the caller's promise.
-            unsafe { self.tile::<V, ROWS, VECTORS>(input, stride, output, output_stride) };
-            if !whole {
-                keep_columns(&spare, tile_width, band, band_width, offset);
+        let collides = collide(&source[y * width + columns.start..], band);
+        for first in (0..band_width).step_by(STRIP) {
+            let count = STRIP.min(band_width - first);
+            let staged = collides || count % tile_width != 0;
+            if staged {
+                scratch.strip.resize(ROWS * STRIP_STRIDE, 0.0);
+            }
+            for offset in (first..first + count).step_by(tile_width) {
+                let x = columns.start + offset;
+                let (input, stride) = if rows_inside && x >= radius && x + tile_width + radius <= width {
+                    (&source[(y - radius) * width + x - radius..], width)
+                } else {
+                    let (stride, window) = (tile_width + 2 * radius, &mut scratch.window);
+                    window.resize(stride * (ROWS + 2 * radius), 0.0);
+                    self.image.gather(x as isize - radius as isize, y as isize - radius as isize, stride, window);
+                    (&window[..], stride)
+                };
+                // A band is more streams than the CPU's own prefetcher keeps up with. Its upper lines are cached.
+                for row in 0..ROWS {
+                    for ahead in (AHEAD..AHEAD + tile_width).step_by(CACHE_LINE) {
+                        vector::prefetch(input.as_ptr().wrapping_add((2 * radius + row) * stride + ahead));
+                        // Moved off the source's cache sets, which are full.
+                        let shift = if collides { STRIP / 2 } else { 0 };
+                        vector::prefetch(band.as_ptr().wrapping_add(row * band_width + offset + ahead + shift));
+                    }
+                }
+                let (output, output_stride) = match staged {
+                    true => (&mut scratch.strip[offset - first..], STRIP_STRIDE),
+                    false => (&mut band[offset..], band_width),
+                };
+                // SAFETY: the caller's promise.
+                unsafe { self.tile::<V, ROWS, VECTORS>(input, stride, output, output_stride) };
+            }
+            if staged {
+                for (row, computed) in band.chunks_exact_mut(band_width).zip(scratch.strip.chunks_exact(STRIP_STRIDE)) {
+                    row[first..first + count].copy_from_slice(&computed[..count]);
+                }
             }
         }
     }
@@ -177,13 +205,6 @@ impl Filter<'_> {
         let (side, tile_width) = (2 * self.radius + 1, VECTORS * V::LANES);
         assert!(side >= ROWS - 1 && input.len() >= (ROWS + side - 2) * stride + tile_width + side - 1);
         assert!(output.len() >= (ROWS - 1) * output_stride + tile_width);
-        // A band is more streams than the CPU's own prefetcher keeps up with. The upper lines are cached already.
-        for row in 0..ROWS {
-            for ahead in (AHEAD..AHEAD + tile_width).step_by(CACHE_LINE) {
-                vector::prefetch(input.as_ptr().wrapping_add((side - 1 + row) * stride + ahead));
-                vector::prefetch(output.as_ptr().wrapping_add(row * output_stride + ahead));
-            }
-        }
         // SAFETY: the assertions cover the last load and the last store, and there are `side * side` weights.
         unsafe {
             let mut sums = [[V::splat(0.0); VECTORS]; ROWS];
@@ -236,10 +257,10 @@ impl Filter<'_> {
     }
 }
 
-/// Copies as much of a tile as fits into the columns of `band` from `offset` on.
-#[inline(never)]
-fn keep_columns(tile: &[f32], tile_width: usize, band: &mut [f32], band_width: usize, offset: usize) {
-    for (row, computed) in band.chunks_exact_mut(band_width).zip(tile.chunks_exact(tile_width)) {
-        row[offset..].copy_from_slice(&computed[..band_width - offset]);
-    }
+/// Whether the two start at about the same place in their pages, as two large Java arrays do. A CPU tells addresses
+/// apart by that place first, so each tile's loads would wait for the last tile's stores.
+fn collide(source: &[f32], target: &[f32]) -> bool {
+    const PAGE: usize = 4096;
+    const NEAR: usize = 192;
+    target.as_ptr().addr().wrapping_sub(source.as_ptr().addr()).wrapping_add(NEAR) % PAGE < 2 * NEAR
 }
