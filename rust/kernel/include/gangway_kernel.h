@@ -52,6 +52,7 @@ extern "C" {
 /* gangway_kernel.hints */
 #define GANGWAY_COARSE 1u   /* a part has a large fixed cost, so make one for each thread */
 #define GANGWAY_IN_PLACE 2u /* run never fails after check, and indices cost alike: it may get the caller's arrays */
+#define GANGWAY_OVERWRITES 4u /* run writes all of each share and reads none of it, so it need not be zeroed */
 
 typedef struct gangway_argument {
     union {

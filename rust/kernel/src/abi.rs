@@ -33,6 +33,8 @@ pub const AVX512: u64 = 2;
 pub const COARSE: u32 = 1;
 /// A hint: the body cannot fail once its check has passed, and every index takes about as long as any other.
 pub const IN_PLACE: u32 = 2;
+/// A hint: the body writes every element of its shares, and reads none that it has not written.
+pub const OVERWRITES: u32 = 4;
 
 pub type Function = unsafe extern "C" fn(call: *const Call) -> i32;
 pub type Entry = unsafe extern "C" fn(host_version: u32) -> *const Plugin;

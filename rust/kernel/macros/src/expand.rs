@@ -9,14 +9,16 @@ use syn::spanned::Spanned;
 use crate::parse::{Kernel, Parameter, PerIndex, Specialized};
 
 pub fn items(kernel: &Kernel) -> TokenStream {
-    let Kernel { function, part, parameters, coarse, in_place, .. } = kernel;
+    let Kernel { function, part, parameters, coarse, in_place, overwrites, .. } = kernel;
     let (attributes, visibility, block) = (&function.attrs, &function.vis, &function.block);
     let (ident, inputs) = (&function.sig.ident, &function.sig.inputs);
     let name = ident.unraw().to_string();
     let lints = attributes.iter().filter(|a| !["doc", "inline"].iter().any(|name| a.path().is_ident(name)));
     let docs = attributes.iter().filter(|attribute| attribute.path().is_ident("doc"));
     let (idents, types): (Vec<_>, Vec<_>) = std::iter::once(part).chain(parameters).map(|p| (&p.ident, &p.ty)).unzip();
-    let hints = [(coarse, quote!(COARSE)), (in_place, quote!(IN_PLACE))].into_iter().filter(|(given, _)| **given);
+    let hints = [(coarse, quote!(COARSE)), (in_place, quote!(IN_PLACE)), (overwrites, quote!(OVERWRITES))]
+        .into_iter()
+        .filter(|(given, _)| **given);
     let hints = hints.fold(quote!(0), |all, (_, hint)| quote!(#all | ::gangway_kernel::abi::#hint));
     let count = parameters.len();
     let descriptions = parameters.iter().map(description);

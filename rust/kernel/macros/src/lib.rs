@@ -29,6 +29,7 @@ use proc_macro::TokenStream;
 /// | `check = expression` | a `Result<(), String>` that can refuse a launch before anything runs |
 /// | `coarse` | each part has a large fixed cost, so make one for each thread |
 /// | `in_place` | the body never panics once `check` has passed, and all indices take about equally long |
+/// | `overwrites` | the body writes all of each `&mut [T]` and never reads the old values, so these need not be zeroed first |
 ///
 /// The `check` expression sees the parameters by name. There, the `Part` is the whole range, an array is an `Array`,
 /// which has only a length, and an accumulator is its `Operator`.

@@ -22,6 +22,7 @@ pub struct Kernel {
     pub check: Option<Expr>,
     pub coarse: bool,
     pub in_place: bool,
+    pub overwrites: bool,
 }
 
 pub struct Parameter {
@@ -47,8 +48,16 @@ impl Kernel {
         let mut function: ItemFn = syn::parse2(function)?;
         check_signature(&function.sig)?;
         let (part, parameters) = parameters(&mut function.sig)?;
-        let mut kernel =
-            Self { function, part, parameters, specialized: Vec::new(), check: None, coarse: false, in_place: false };
+        let mut kernel = Self {
+            function,
+            part,
+            parameters,
+            specialized: Vec::new(),
+            check: None,
+            coarse: false,
+            in_place: false,
+            overwrites: false,
+        };
         syn::meta::parser(|option| kernel.option(&option)).parse2(options)?;
         Ok(kernel)
     }
@@ -64,8 +73,10 @@ impl Kernel {
             self.coarse = true;
         } else if option.path.is_ident("in_place") {
             self.in_place = true;
+        } else if option.path.is_ident("overwrites") {
+            self.overwrites = true;
         } else {
-            return Err(option.error("expected `specialize(..)`, `check = ..`, `coarse` or `in_place`"));
+            return Err(option.error("expected `specialize(..)`, `check = ..`, `coarse`, `in_place` or `overwrites`"));
         }
         Ok(())
     }

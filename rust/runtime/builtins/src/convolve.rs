@@ -36,7 +36,7 @@ impl Edge {
 }
 
 /// `target[y][x]` is the sum of `weights[j + radius][i + radius] * source[y + j][x + i]`.
-#[kernel(in_place, specialize(radius = 1..=3, edge), check = check(part, radius, weights, source, target))]
+#[kernel(in_place, overwrites, specialize(radius = 1..=3, edge), check = check(part, radius, weights, source, target))]
 pub fn convolve(part: Part, radius: i32, edge: Edge, weights: &[f32], source: &[f32], target: &mut [f32]) {
     let ([width, height, _], radius) = (part.size(), radius as usize);
     let side = 2 * radius + 1;

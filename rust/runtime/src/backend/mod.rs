@@ -117,6 +117,9 @@ pub(crate) trait Program: Any + Send + Sync {
 pub(crate) trait InPlace {
     /// Runs about `count` row-major indices from `first` on, and returns the index after the last.
     fn run_slice(&self, range: &Range, arguments: &[Argument], first: u64, count: u64) -> Result<u64>;
+
+    /// Whether it writes every byte of the argument at `index`, whatever that held before.
+    fn overwrites(&self, range: &Range, arguments: &[Argument], index: usize) -> bool;
 }
 
 /// The value of the parameter at `index`, as the `bits` of [`Argument::Scalar`].

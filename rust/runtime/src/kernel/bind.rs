@@ -43,6 +43,11 @@ struct Slot<'a> {
 }
 
 impl<'a> Operand<'a> {
+    /// Its place among the arguments.
+    pub fn index(&self) -> usize {
+        self.slot.index
+    }
+
     pub fn is_mapped(&self) -> bool {
         matches!(self.source, Source::Mapped(..))
     }

@@ -107,9 +107,10 @@ impl Inner {
         self.check_open()?;
 
         for &(operand, loan) in &lent {
-            match operand.map().copy_in {
-                true => self.account(operand.host(), true, || Ok(()))?,
-                false => clear(loan, operand.host().section.bytes)?,
+            if operand.map().copy_in {
+                self.account(operand.host(), true, || Ok(()))?;
+            } else if !body.overwrites(range, &arguments, operand.index()) {
+                clear(loan, operand.host().section.bytes)?;
             }
         }
         let counters = &self.status.counters;

@@ -116,6 +116,18 @@ class InPlaceTest {
         assertTrue(direct[0] > 0);
     }
 
+    @Test
+    void whatAKernelThatOverwritesLeavesOutReadsAsZeros() {
+        float[] source = smallIntegers(SIZE, 7);
+        float[] target = new float[SIZE + 3];
+        Arrays.fill(target, 9);
+        try (CommandQueue queue = Device.host().newQueue()) {
+            queue.launch(Kernels.CONVOLVE, Range.of(SIZE, 1), 0, Kernels.Edge.ZERO, new float[] {1}, source,
+                    Var.of(target).copyOut());
+        }
+        assertArrayEquals(Arrays.copyOf(source, SIZE + 3), target);
+    }
+
     private static boolean runsInPlace(Runnable launch) {
         try (LogCapture log = LogCapture.at(LogLevel.LOG_TRACE)) {
             launch.run();

@@ -24,6 +24,7 @@ pub(super) struct Declared {
     pub variants: Vec<Variant>,
     pub coarse: bool,
     pub in_place: bool,
+    pub overwrites: bool,
     pub has_private: bool,
 }
 
@@ -141,7 +142,19 @@ unsafe fn kernel(name: String, kernel: &abi::Kernel, parameter_size: usize) -> C
     let (coarse, has_private) = (kernel.hints & abi::COARSE != 0, slots.iter().any(|slot| slot.kind == abi::PRIVATE));
     // A slice of the range may end inside a work-group.
     let in_place = kernel.hints & abi::IN_PLACE != 0 && !has_private;
-    Ok(Declared { name, parameters, slots, run, check: kernel.check, variants, coarse, in_place, has_private })
+    let overwrites = kernel.hints & abi::OVERWRITES != 0;
+    Ok(Declared {
+        name,
+        parameters,
+        slots,
+        run,
+        check: kernel.check,
+        variants,
+        coarse,
+        in_place,
+        overwrites,
+        has_private,
+    })
 }
 
 unsafe fn variant(variant: &abi::Variant, slots: &[Slot]) -> Checked<Variant> {

@@ -22,7 +22,7 @@ use self::launch::{Launch, Pace};
 pub(crate) use self::level::vector_level;
 use self::library::Plugin;
 pub(crate) use self::team::{for_each_part, threads};
-use crate::backend::{Argument, Constant, InPlace, Parameter, Program};
+use crate::backend::{Argument, Constant, InPlace, Parameter, ParameterKind, Program};
 use crate::error::{bail, error};
 use crate::{Range, Result};
 
@@ -156,6 +156,16 @@ impl InPlace for RustProgram {
     fn run_slice(&self, range: &Range, arguments: &[Argument], first: u64, count: u64) -> Result<u64> {
         let end = parts::round_piece(range, first + count.clamp(1, range.count() - first)).min(range.count());
         self.run(level::level(), range, arguments, first..end).map(|()| end)
+    }
+
+    fn overwrites(&self, range: &Range, arguments: &[Argument], index: usize) -> bool {
+        let (declared, argument) = (&self.body.declared, &arguments[index]);
+        let (slot, ParameterKind::Pointer(pointer)) = (&declared.slots[index], &declared.parameters[index].kind) else {
+            return false;
+        };
+        let written = u128::from(range.count()) * u128::from(slot.per_index);
+        let is_whole = matches!(argument, Argument::Global(view) if written.checked_mul(pointer.pointee_bytes.into()) == Some(view.bytes.into()));
+        declared.overwrites && slot.kind == abi::SHARE && slot.per_index_parameter.is_none() && is_whole
     }
 }
 
