@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io;
-use std::os::unix::fs::FileExt;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use gangway_kernel::abi;
-use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+use libloading::Library;
 
 use super::RustBody;
 use super::declared::{self, Checked};
@@ -48,10 +47,9 @@ impl Plugin {
         if is_truncated(&File::open(&path).map_err(unreadable)?).map_err(unreadable)? {
             bail!(Kernel, "{title} is truncated; build or copy it again");
         }
-        // SAFETY: whoever names a plug-in trusts its code. `RTLD_NOW` makes a missing symbol an error here, and not
-        // the end of the process in a launch.
+        // SAFETY: whoever names a plug-in trusts its code.
         let plugin = unsafe {
-            let library = Library::open(Some(&path), RTLD_NOW | RTLD_LOCAL).map_err(|error| {
+            let library = load(&path).map_err(|error| {
                 let cause = std::error::Error::source(&error).unwrap_or(&error);
                 error!(Kernel, "{title} is not a library that this machine can load: {cause}")
             })?;
@@ -104,13 +102,32 @@ impl Plugin {
     }
 }
 
+/// Binds every symbol now, so that a missing one is an error here and not the end of the process in a launch.
+///
+/// # Safety
+/// It runs the library's initialisers.
+unsafe fn load(path: &Path) -> std::result::Result<Library, libloading::Error> {
+    #[cfg(unix)]
+    {
+        use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
+        // SAFETY: the caller's promise.
+        unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }.map(Library::from)
+    }
+    #[cfg(not(unix))]
+    // SAFETY: the caller's promise.
+    unsafe {
+        Library::new(path)
+    }
+}
+
 /// Whether this is a 64-bit ELF file with a segment beyond its end. The system's loader would map that segment
 /// unchecked, and the first access would be a bus error. Every other fault of format is left for it to report.
 fn is_truncated(file: &File) -> io::Result<bool> {
     let length = file.metadata()?.len();
     let field = |offset: u64, bytes: usize| {
-        let mut value = [0; 8];
-        file.read_exact_at(&mut value[..bytes], offset.min(length)).map(|()| u64::from_le_bytes(value))
+        let (mut file, mut value) = (file, [0; 8]);
+        file.seek(SeekFrom::Start(offset.min(length)))?;
+        file.read_exact(&mut value[..bytes]).map(|()| u64::from_le_bytes(value))
     };
     if field(0, 6).ok() != Some(u64::from_le_bytes(*b"\x7fELF\x02\x01\0\0")) {
         return Ok(false);
