@@ -24,7 +24,13 @@ pub(crate) struct UserEnum {
 
 /// Matches the constants of the calling class loader's enums to their Rust twins.
 pub(crate) fn bind(env: &JNIEnv<'_>) -> Outcome<()> {
-    Ok(gangway_enums::bind_all!(env, DeviceType, FinishAction, Attribute, LogLevel, SpecializationKind, Reduction)?)
+    gangway_enums::bind_all!(env, DeviceType, FinishAction, Attribute, LogLevel, SpecializationKind, Reduction)?;
+    // Levels cross as bare ordinals, in `setLogLevel` and in each record.
+    for &level in LogLevel::VARIANTS {
+        let found = LogLevel::binding()?.read_ordinal(level.ordinal() as i32)?;
+        assert!(found == level, "the Java enum LogLevel has {found} where the library has {level}");
+    }
+    Ok(())
 }
 
 /// Reads a parameter that a native method declares with the class of `E`.
@@ -38,15 +44,22 @@ pub(crate) unsafe fn read<E: JavaClass>(env: &JNIEnv<'_>, object: &JObject<'_>) 
     Ok(arrived(unsafe { E::binding()?.read_unchecked(env, object) }?))
 }
 
-/// The variant whose Java constant has this ordinal. Where Java reads that itself, no call back into the JVM is needed.
+/// The level whose Java constant has this ordinal, which [`bind`] has found to be the variant's own.
 #[inline]
-pub(crate) fn read_ordinal<E: JavaClass>(ordinal: i32) -> Outcome<E> {
-    Ok(arrived(E::binding()?.read_ordinal(ordinal)?))
+pub(crate) fn log_level(ordinal: i32) -> LogLevel {
+    arrived(LogLevel::from_ordinal(ordinal as usize).expect("Java passes the ordinal of a LogLevel"))
 }
 
 #[inline]
 fn arrived<E: JavaEnum>(variant: E) -> E {
-    log!(DebugTrace, "in: {}.{}", E::INFO.name, variant.name());
+    #[cold]
+    #[inline(never)]
+    fn record<E: JavaEnum>(variant: E) {
+        log!(DebugTrace, "in: {}.{}", E::INFO.name, variant.name());
+    }
+    if log::enabled(LogLevel::DebugTrace) {
+        record(variant);
+    }
     variant
 }
 

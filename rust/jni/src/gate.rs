@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use gangway_runtime::{Error, ErrorKind, log};
+use gangway_runtime::{Error, ErrorKind, LogLevel, log};
 use jni::JNIEnv;
 use jni::objects::JThrowable;
 
@@ -38,9 +38,18 @@ pub(crate) fn gate<'local, T: Default>(
     body: impl FnOnce(&mut JNIEnv<'local>) -> Outcome<T>,
 ) -> T {
     quiet_gate(env, |env| {
-        log!(Trace, "call {name}");
+        if log::enabled(LogLevel::Trace) {
+            record_call(name);
+        }
         body(env)
     })
+}
+
+/// Out of line, so that the shortest entry points need no stack frame for it.
+#[cold]
+#[inline(never)]
+fn record_call(name: &str) {
+    log!(Trace, "call {name}");
 }
 
 /// As [`gate`], for calls that Gangway's own threads make, which are no news to the log.

@@ -57,7 +57,7 @@ fn parse_bytes(text: &str) -> Option<u64> {
 #[jni(package = "dev.gangway", class = "Native")]
 fn setLogLevel<'local>(env: &mut JNIEnv<'local>, ordinal: i32) {
     gate(env, "Gangway.setLogLevel", |_| {
-        log::set_level(enums::read_ordinal(ordinal)?);
+        log::set_level(enums::log_level(ordinal));
         Ok(())
     })
 }
