@@ -85,6 +85,9 @@ final class Comparison {
                 .measurementIterations(row.pace().iterations()).measurementTime(iteration)
                 .forks(1).threads(which.threads()).syncIterations(which.threads() > 1)
                 .jvmArgs(jvmOptions.toArray(String[]::new)).shouldFailOnError(true).output(log.toString());
+        if (ChainsSignals.class.isAssignableFrom(side.workload())) {
+            options.jvm(ChainsSignals.launcher(folder).toString());
+        }
         Map<String, String> parameters = new HashMap<>(which.parameters());
         parameters.putAll(side.parameters());
         parameters.forEach(options::param);

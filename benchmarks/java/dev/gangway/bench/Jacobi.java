@@ -55,7 +55,7 @@ public abstract class Jacobi extends Workload {
         }
     }
 
-    public static class Aparapi extends Jacobi {
+    public static class Aparapi extends Jacobi implements ChainsSignals {
         /** The width of a work-group of one row; 0 leaves the shape of the groups to Aparapi. */
         @Param("0")
         public int group;

@@ -19,7 +19,7 @@ final class Main {
 
               NAME             a row, a figure, or 'headline' for the first twelve rows; all if none is given
               --quick          one round: seconds for each row
-              --rounds N       forks for each side (default: 3 at most; 5 for a headline row alone)
+              --rounds N       forks for each side (default: 5 for most headline rows, 1 or 2 for the others)
               --profile NAME   add a JMH profiler, such as gc or stack; its report is in build/bench/logs
               --build-only     build, and measure nothing
               --no-build       measure what was built before
@@ -110,7 +110,7 @@ final class Main {
         if (rounds > 0) {
             return rounds;
         }
-        return Math.min(names.size() == 1 ? 5 : 3, row.pace().mostRounds());
+        return Math.min(5, row.pace().mostRounds());
     }
 
     private void save(Results results) throws IOException {

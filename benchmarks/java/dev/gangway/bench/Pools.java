@@ -73,7 +73,7 @@ public abstract class Pools extends Workload {
         }
     }
 
-    public static class JogAmp extends Pools {
+    public static class JogAmp extends Pools implements ChainsSignals {
         private final CLTask<CLSimpleQueueContext, Integer> task = context -> ONE;
         private CLCommandQueuePool<CLSimpleQueueContext> pool;
 

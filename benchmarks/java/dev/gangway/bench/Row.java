@@ -41,7 +41,7 @@ record Row(String name, String work, double target, Side ours, List<Side> peers,
 
     /** For calls that take about a second: the call that checks the result is warm-up enough. */
     Row slow() {
-        return paced(0, 2, pace.mostRounds);
+        return paced(0, 2, 3);
     }
 
     Row paced(int warmUps, int iterations, int mostRounds) {

@@ -83,7 +83,7 @@ public abstract class Saxpy extends Workload {
         }
     }
 
-    public static class Lwjgl extends Saxpy {
+    public static class Lwjgl extends Saxpy implements ChainsSignals {
         private static final String SOURCE = """
                 kernel void saxpy(float a, global const float *x, global float *y) {
                     size_t i = get_global_id(0);

@@ -75,7 +75,7 @@ public abstract class Sgemm extends Workload {
         }
     }
 
-    public static class ClBlast extends Sgemm {
+    public static class ClBlast extends Sgemm implements ChainsSignals {
         private RawOpenCl cl;
         private long a;
         private long b;

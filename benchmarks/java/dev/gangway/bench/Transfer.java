@@ -72,7 +72,7 @@ public abstract class Transfer extends Workload {
     }
 
     /** From and to a direct buffer, as LWJGL advises: its methods that take arrays make further copies. */
-    public static class Lwjgl extends Transfer {
+    public static class Lwjgl extends Transfer implements ChainsSignals {
         private final FloatBuffer direct = BufferUtils.createFloatBuffer(LENGTH).put(0, array);
         private RawOpenCl cl;
         private long buffer;
