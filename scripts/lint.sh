@@ -26,6 +26,7 @@ install_packages shellcheck
 
 # Some examples are Cargo workspaces of their own. One target folder lets them share compiled dependencies.
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}
+# In the main workspace Clippy also compiles tests/released-api, which fails if the released Rust API has changed.
 for manifest in $(sources -name Cargo.toml | xargs grep -l '^\[workspace\]'); do
     check cargo fmt --manifest-path "$manifest" --all --check
     check cargo clippy --manifest-path "$manifest" --quiet --workspace --all-targets -- -D warnings

@@ -7,8 +7,8 @@ use gangway_runtime::Var;
 
 use crate::support::*;
 
+/// The next test also runs this one, as its child.
 #[test]
-#[ignore = "runs as a child of the other tests"]
 fn one_launch() {
     let queue = queue!();
     let options = env::var("GANGWAY_TEST_OPTIONS").unwrap_or_default();
@@ -22,7 +22,7 @@ fn one_launch() {
 /// Whether a new process had to build.
 fn builds(cache: &Path, options: &str) -> bool {
     let mut child = child();
-    child.args(["--ignored", "--exact", "--nocapture", "disk_cache::one_launch"]);
+    child.args(["--exact", "--nocapture", "disk_cache::one_launch"]);
     let output = passed(child.env(CACHE_VARIABLE, cache).env("GANGWAY_TEST_OPTIONS", options));
     assert!(output.contains("[built 1, loaded 0]") || output.contains("[built 0, loaded 1]"), "{output}");
     output.contains("[built 1")

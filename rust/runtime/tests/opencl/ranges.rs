@@ -64,8 +64,8 @@ fn a_required_group_is_used_and_another_is_refused() {
     assert_eq!(sizes, [0, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6]);
 }
 
+/// The next test also runs this one, as its child.
 #[test]
-#[ignore = "runs as a child of the next test"]
 fn a_hundred_sizes() {
     let queue = queue!();
     (0..100).for_each(|step| assert_runs_each_index_once(&queue, "count", &[1 + step * step * 3]));
@@ -78,11 +78,11 @@ fn a_hundred_sizes_cost_few_compiles_on_pocl() {
         let Ok(entries) = fs::read_dir(path) else { return usize::from(path.ends_with("count.so")) };
         entries.map(|entry| libraries(&entry.unwrap().path())).sum()
     }
-    if !["pthread", "cpu"].iter().any(|name| open_queue().is_some_and(|queue| queue.device().name().starts_with(name)))
-    {
-        return skip("PoCL as the best OpenCL device");
+    let device = queue!().device().name().to_owned();
+    if !["pthread", "cpu"].iter().any(|name| device.starts_with(name)) {
+        return gangway_test_support::skip_unfit(&format!("the best OpenCL device is {device}, and not PoCL's"));
     }
     let folder = empty_folder("pocl-sizes");
-    passed(child().args(["--ignored", "--exact", "ranges::a_hundred_sizes"]).env("POCL_CACHE_DIR", &folder));
+    passed(child().args(["--exact", "ranges::a_hundred_sizes"]).env("POCL_CACHE_DIR", &folder));
     assert!((1..=6).contains(&libraries(&folder)), "{} compiles", libraries(&folder));
 }

@@ -4,17 +4,13 @@ use std::sync::{Mutex, Once};
 use std::{env, fs};
 
 use gangway_runtime::{Device, DeviceType, Kernel, LogLevel, Queue, Range, log, settings};
+use gangway_test_support::SKIPPED;
+pub use gangway_test_support::skip_missing;
 
 static RECORDS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 /// Names the disk cache of a child process. Without it the cache is off, so that every build shows.
 pub const CACHE_VARIABLE: &str = "GANGWAY_TEST_CACHE";
-
-/// Ends a test that lacks something: quietly for users, and as a failure in CI.
-pub fn skip(missing: &str) {
-    assert!(env::var("CI").as_deref() != Ok("true"), "{missing} is missing");
-    eprintln!("skipped {}: {missing} is missing", std::thread::current().name().unwrap_or_default());
-}
 
 pub fn open_queue() -> Option<Queue> {
     static SET_UP: Once = Once::new();
@@ -25,7 +21,7 @@ pub fn open_queue() -> Option<Queue> {
     });
     let device = Device::list(DeviceType::All).unwrap().into_iter().find(|device| !device.is_host());
     if device.is_none() {
-        skip("an OpenCL device");
+        skip_missing("an OpenCL device");
     }
     Some(device?.new_queue().unwrap())
 }
@@ -66,11 +62,12 @@ pub fn child() -> Command {
     Command::new(env::current_exe().unwrap())
 }
 
-/// The output of a child in which some tests ran, and all passed.
+/// The output of a child in which some tests ran, and all passed and none was skipped.
 pub fn passed(child: &mut Command) -> String {
     let output = child.output().unwrap();
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(output.status.success() && !text.contains(" 0 passed"), "{}: {text}", output.status);
+    let ran = !text.contains(" 0 passed") && !text.contains(SKIPPED);
+    assert!(output.status.success() && ran, "{}: {text}", output.status);
     text
 }
 

@@ -90,13 +90,11 @@ macro_rules! at_each_level {
     (@ $test:ident: $($name:ident $level:ident)+) => {$(
         #[test]
         fn $name() {
-            use std::io::Write;
             let level = gangway_kernel::Level::$level;
             if level <= gangway_kernel::Level::detect() {
                 super::$test(level);
             } else {
-                // Unlike `eprintln!`, this is not captured.
-                let _ = writeln!(std::io::stderr(), "skipped {} at {level:?}: this CPU lacks it", stringify!($test));
+                gangway_test_support::skip_unfit(&format!("this CPU lacks {level:?}"));
             }
         }
     )+};

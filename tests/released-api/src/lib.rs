@@ -1,0 +1,73 @@
+//! A program that is written against the released crates. It names each public item by its released path, with its
+//! signature and its traits, and leaves out what is `#[doc(hidden)]`. It is compiled, and never run.
+//!
+//! An error here is an error in a user's program too: mend the crate, and not this one. An item may move to another
+//! crate if it is re-exported where it was. A release adds its new items here.
+
+#![allow(dead_code, deprecated, clippy::type_complexity)]
+#![allow(clippy::extra_unused_lifetimes, clippy::extra_unused_type_parameters)]
+
+use std::fmt::Debug;
+use std::hash::Hash;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+/// Lets a type's signatures say `Self`.
+trait Released {
+    fn signatures();
+}
+
+/// Names a set of bounds.
+macro_rules! bounds {
+    ($name:ident: $($bound:tt)+) => {
+        trait $name: $($bound)+ {}
+        impl<T: $($bound)+> $name for T {}
+    };
+}
+
+bounds!(Shared: Send + Sync + Unpin);
+bounds!(Unwinds: UnwindSafe + RefUnwindSafe);
+bounds!(Plain: Shared + Unwinds);
+bounds!(Value: Plain + Copy + Debug + Eq);
+bounds!(Key: Value + Hash);
+
+/// Asserts that a type has the bounds.
+macro_rules! has {
+    ($type:ty: $($bound:tt)+) => {{
+        fn check<Checked: $($bound)+>() {}
+        check::<$type>();
+    }};
+}
+
+/// Asserts that these are all the variants of an enum, and that they are in this order.
+macro_rules! exactly {
+    ($($variant:ident),+) => {
+        let _ = |value: Self| match value {
+            $(Self::$variant)|+ => (),
+        };
+        at_least!($($variant),+);
+    };
+}
+
+/// Asserts that an enum starts with these variants. A cast to an integer shows their order.
+macro_rules! at_least {
+    ($($variant:ident),+) => {
+        const {
+            let (values, mut position) = ([$(Self::$variant as usize),+], 0);
+            while position < values.len() {
+                assert!(values[position] == position, "a released variant has another number");
+                position += 1;
+            }
+        }
+    };
+}
+
+/// Asserts that a struct has these fields, which a user may read and write.
+macro_rules! fields {
+    ($($field:ident: $type:ty),+) => {
+        $(let _ = |value: &mut Self| { let _: *mut $type = &raw mut value.$field; };)+
+    };
+}
+
+mod enums;
+mod kernel;
+mod runtime;
