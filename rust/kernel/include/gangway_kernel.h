@@ -3,6 +3,7 @@
 #ifndef GANGWAY_KERNEL_H
 #define GANGWAY_KERNEL_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -86,6 +87,9 @@ typedef struct gangway_call {
     char *message;                     /* for the reason of a failure: UTF-8, ended by a NUL */
     uint64_t message_capacity;
 } gangway_call;
+
+/* Whether this host's call has the field. Every host has those up to message_capacity. */
+#define GANGWAY_CALL_HAS(call, field) ((call)->call_size >= offsetof(gangway_call, field) + sizeof((call)->field))
 
 /* Returns 0, or writes the message and returns 1. Many threads call it at once. It must not unwind. */
 typedef int32_t (*gangway_function)(const gangway_call *call);

@@ -4,6 +4,8 @@
 
 use std::ffi::{c_char, c_void};
 
+pub use crate::growing::Growing;
+
 pub const ABI_VERSION: u32 = 1;
 
 pub const VALUE: u32 = 1;
@@ -50,6 +52,7 @@ pub struct Argument {
 }
 
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Call {
     pub call_size: u32,
     pub dimensions: u32,

@@ -2,8 +2,10 @@
 
 #![allow(missing_docs, reason = "only the generated code can name these items")]
 
+use std::borrow::Cow;
 use std::slice;
 
+use crate::abi::Growing;
 use crate::describe::Axis;
 use crate::{Level, Part, abi, unwind};
 
@@ -95,10 +97,20 @@ level_function!(
     Avx512
 );
 
+/// An older host's call lacks the newer fields.
+///
+/// # Safety
+/// `call` must be a host's, which has not returned by the end of `'a`.
+#[inline(always)]
+unsafe fn from_host<'a>(call: *const abi::Call) -> Cow<'a, abi::Call> {
+    // SAFETY: every version of the struct starts with its size.
+    unsafe { abi::Call::view(call, call.cast::<u32>().read() as usize) }
+}
+
 pub(crate) unsafe extern "C" fn run<K: Body, const VARIANT: usize>(call: *const abi::Call) -> i32 {
     // SAFETY: the host passes a valid call, and names only features that the CPU has.
     unsafe {
-        let call = &*call;
+        let call = &*from_host(call);
         let outcome = unwind::catch(|| match call.features & (abi::AVX2 | abi::AVX512) {
             #[cfg(target_arch = "x86_64")]
             features if features == abi::AVX2 | abi::AVX512 => avx512::<K, VARIANT>(call),
@@ -113,7 +125,7 @@ pub(crate) unsafe extern "C" fn run<K: Body, const VARIANT: usize>(call: *const 
 pub(crate) unsafe extern "C" fn check<K: Body>(call: *const abi::Call) -> i32 {
     // SAFETY: the host passes a valid call, and every CPU has the baseline.
     unsafe {
-        let call = &*call;
+        let call = &*from_host(call);
         match unwind::catch(|| K::check(&Call::new::<K>(call, Level::Baseline))) {
             Ok(Ok(())) => 0,
             Ok(Err(message)) | Err(message) => fail(call, &message),

@@ -41,6 +41,7 @@ mod atomic;
 mod check;
 mod describe;
 mod entry;
+mod growing;
 mod level;
 mod number;
 mod parameter;

@@ -1,4 +1,5 @@
-//! Pins version 1 of the ABI, in Rust and in the header. A number here may be added, but never changed.
+//! Pins version 1 of the ABI, in Rust and in the header. A field or a constant may be added here, and a struct that may
+//! grow then gets a new size. No other number ever changes.
 
 use std::fmt::Write as _;
 use std::io::Write as _;
@@ -6,6 +7,10 @@ use std::mem::offset_of;
 use std::process::{Command, Stdio};
 
 use gangway_kernel::{Operator, abi};
+
+fn size_of_field<S, F>(_: fn(S) -> F) -> usize {
+    size_of::<F>()
+}
 
 #[test]
 fn rust_and_the_header_have_the_pinned_layout() {
@@ -18,6 +23,9 @@ fn rust_and_the_header_have_the_pinned_layout() {
         ($($type:ident $size:literal { $($field:ident $offset:literal),+ })+) => {$(
             let name = format!("gangway_{}", stringify!($type).to_lowercase());
             pin(size_of::<abi::$type>(), format!("sizeof({name})"), $size);
+            // Padding at the end would hold garbage where a later version expects a field's zeros.
+            let field_bytes = 0 $(+ size_of_field(|value: abi::$type| value.$field))+;
+            assert_eq!(field_bytes, $size, "{name} has padding, or a field that is not pinned");
             $(
                 let field = stringify!($field).trim_start_matches("r#");
                 pin(offset_of!(abi::$type, $field), format!("offsetof({name}, {field})"), $offset);

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.function.Executable;
 final class Plugins {
     static final Path RUST =
             Path.of(System.getProperty("gangway.test.fixtures"), System.mapLibraryName("test_kernels"));
+    static final Path HEADERS = Path.of("rust/kernel/include");
 
     private Plugins() {
     }
@@ -28,8 +29,12 @@ final class Plugins {
 
     /** Builds a shared library from C source, as the manual says to. */
     static Path compile(String source, Path library) throws IOException, InterruptedException {
+        return compile(source, HEADERS, library);
+    }
+
+    static Path compile(String source, Path headers, Path library) throws IOException, InterruptedException {
         Process cc = new ProcessBuilder("cc", "-shared", "-fPIC", "-O2", "-Wall", "-Wextra", "-Werror",
-                "-I", "rust/kernel/include", "-xc", "-", "-o", library.toString()).redirectErrorStream(true).start();
+                "-I", headers.toString(), "-xc", "-", "-o", library.toString()).redirectErrorStream(true).start();
         try (OutputStream input = cc.getOutputStream()) {
             input.write(source.getBytes(StandardCharsets.UTF_8));
         }

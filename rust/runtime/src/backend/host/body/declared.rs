@@ -1,9 +1,10 @@
 //! Reads and validates what a plug-in declares. A non-null pointer has to be trusted; everything else is checked.
 
+use std::collections::HashMap;
 use std::ffi::{CStr, c_char};
 use std::sync::Arc;
 
-use gangway_kernel::abi;
+use gangway_kernel::abi::{self, Growing};
 
 use crate::ElementType;
 use crate::backend::{Access, Argument, Constant, EnumType, MAX_PARAMETERS, Parameter, ParameterKind, Pointer, View};
@@ -67,48 +68,67 @@ impl Slot {
 }
 
 /// Each kernel's name, and its declaration or what is wrong with it. One bad kernel does not hide the others.
-///
+pub(super) type Kernels = Vec<(String, Checked<Declared>)>;
+
 /// # Safety
 /// `plugin` must have this ABI version, and its pointers must be null or valid.
-pub(super) unsafe fn kernels(plugin: *const abi::Plugin) -> Checked<Vec<(String, Checked<Declared>)>> {
+pub(super) unsafe fn kernels(plugin: *const abi::Plugin) -> Checked<Kernels> {
+    // SAFETY: the caller's promise.
+    unsafe { kernels_as::<abi::Plugin, abi::Kernel, abi::Parameter>(plugin) }
+}
+
+/// The type parameters are the structs as the host knows them, so that a test can be a later host.
+///
+/// # Safety
+/// As for `kernels`.
+pub(super) unsafe fn kernels_as<Plugin, Kernel, Parameter>(plugin: *const abi::Plugin) -> Checked<Kernels>
+where
+    Plugin: Growing + Into<abi::Plugin>,
+    Kernel: Growing + Into<abi::Kernel>,
+    Parameter: Growing + Into<abi::Parameter>,
+{
     // SAFETY: the caller's promise. The size is read before the rest.
     unsafe {
-        at_least::<abi::Plugin>((&raw const (*plugin).plugin_size).read_unaligned(), "plugin_size")?;
-        let plugin = plugin.read_unaligned();
-        at_least::<abi::Kernel>(plugin.kernel_size, "kernel_size")?;
-        at_least::<abi::Parameter>(plugin.parameter_size, "parameter_size")?;
-        let mut kernels: Vec<(String, _)> = Vec::new();
-        for declared in strided(plugin.kernels, plugin.kernel_count, plugin.kernel_size as usize, "kernels")? {
+        let plugin_size = stated::<Plugin>((&raw const (*plugin).plugin_size).read_unaligned(), "plugin_size")?;
+        let plugin: abi::Plugin = Plugin::read(plugin.cast(), plugin_size).into();
+        let kernel_size = stated::<Kernel>(plugin.kernel_size, "kernel_size")?;
+        let parameter_size = stated::<Parameter>(plugin.parameter_size, "parameter_size")?;
+        let (mut kernels, mut positions) = (Kernels::new(), HashMap::new());
+        for at in places(plugin.kernels, plugin.kernel_count, kernel_size, "kernels")? {
+            let declared: abi::Kernel = Kernel::read(at.cast(), kernel_size).into();
             let name = name(declared.name, "a kernel")?;
-            match kernels.iter_mut().find(|(other, _)| *other == name) {
+            let position = *positions.entry(name.clone()).or_insert(kernels.len());
+            match kernels.get_mut(position) {
                 Some((_, first)) => *first = Err("several kernels have that name".to_owned()),
-                None => kernels.push((name.clone(), kernel(name, &declared, plugin.parameter_size as usize))),
+                None => kernels.push((name.clone(), kernel::<Parameter>(name, &declared, parameter_size))),
             }
         }
         Ok(kernels)
     }
 }
 
-fn at_least<T>(size: u32, field: &str) -> Checked<()> {
-    let least = size_of::<T>();
-    require(size as usize >= least, || format!("its {field} is {size}, but must be at least {least}"))
+/// The size of the plug-in's version of `T`.
+fn stated<T: Growing>(size: u32, field: &str) -> Checked<usize> {
+    let least = T::FIRST_SIZE;
+    require(size as usize >= least, || format!("its {field} is {size}, but must be at least {least}"))?;
+    Ok(size as usize)
 }
 
 fn require(holds: bool, fault: impl FnOnce() -> String) -> Checked<()> {
     if holds { Ok(()) } else { Err(fault()) }
 }
 
-/// Copies the known fields of `count` structs, which a later version may have made `stride` bytes long.
-unsafe fn strided<T>(first: *const T, count: u64, stride: usize, what: &str) -> Checked<Vec<T>> {
+/// The addresses of `count` structs that are `stride` bytes long.
+fn places<T>(first: *const T, count: u64, stride: usize, what: &str) -> Checked<impl Iterator<Item = *const T>> {
     require(count <= MAX_COUNT, || format!("it has {count} {what}, and the limit is {MAX_COUNT}"))?;
     require(count == 0 || !first.is_null(), || format!("it counts {count} {what}, but their pointer is null"))?;
-    // SAFETY: the plug-in's word that the array is there.
-    Ok((0..count as usize).map(|index| unsafe { first.byte_add(index * stride).read_unaligned() }).collect())
+    Ok((0..count as usize).map(move |index| first.wrapping_byte_add(index * stride)))
 }
 
+/// Copies structs of a type that never grows.
 unsafe fn array<T>(first: *const T, count: u64, what: &str) -> Checked<Vec<T>> {
-    // SAFETY: the same as `strided`'s.
-    unsafe { strided(first, count, size_of::<T>(), what) }
+    // SAFETY: the plug-in's word that the array is there.
+    Ok(places(first, count, size_of::<T>(), what)?.map(|at| unsafe { at.read_unaligned() }).collect())
 }
 
 unsafe fn name(text: *const c_char, owner: &str) -> Checked<String> {
@@ -117,14 +137,18 @@ unsafe fn name(text: *const c_char, owner: &str) -> Checked<String> {
     text.filter(|text| !text.is_empty()).map(str::to_owned).ok_or_else(|| format!("{owner} has no name in UTF-8"))
 }
 
-unsafe fn kernel(name: String, kernel: &abi::Kernel, parameter_size: usize) -> Checked<Declared> {
+unsafe fn kernel<P>(name: String, kernel: &abi::Kernel, parameter_size: usize) -> Checked<Declared>
+where
+    P: Growing + Into<abi::Parameter>,
+{
     require(kernel.needs == 0, || format!("it needs features ({:#x}) of a newer Gangway", kernel.needs))?;
     let (run, count) = (kernel.run.ok_or("its run function is null")?, kernel.parameter_count);
     require(count as usize <= MAX_PARAMETERS, || format!("it has {count} parameters; the limit is {MAX_PARAMETERS}"))?;
     let (mut parameters, mut slots) = (Vec::<Parameter>::new(), Vec::new());
     // SAFETY: the plug-in's pointers are null or valid.
     let variants = unsafe {
-        for declared in strided(kernel.parameters, count.into(), parameter_size, "parameters")? {
+        for at in places(kernel.parameters, count.into(), parameter_size, "parameters")? {
+            let declared: abi::Parameter = P::read(at.cast(), parameter_size).into();
             let name = self::name(declared.name, "a parameter")?;
             require(parameters.iter().all(|other| other.name != name), || format!("two parameters are `{name}`"))?;
             let (parameter, slot) = parameter(&name, &declared).map_err(|fault| format!("`{name}`: {fault}"))?;

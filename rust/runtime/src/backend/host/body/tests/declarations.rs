@@ -2,9 +2,12 @@
 
 use std::ptr::null;
 
+use gangway_kernel::abi::Growing;
+
 use super::*;
 use crate::ErrorKind;
 use crate::backend::Constant;
+use crate::backend::host::body::declared;
 
 extern "C" fn returns<const STATUS: i32>(_: *const abi::Call) -> i32 {
     STATUS
@@ -12,7 +15,26 @@ extern "C" fn returns<const STATUS: i32>(_: *const abi::Call) -> i32 {
 
 /// A struct of a later version.
 #[repr(C)]
+#[derive(Clone, Copy)]
 struct Grown<T>(T, u64);
+
+// SAFETY: zero is valid for the added field too.
+unsafe impl<T: Growing> Growing for Grown<T> {
+    const FIRST_SIZE: usize = T::FIRST_SIZE;
+}
+
+macro_rules! read_by_a_later_host {
+    ($($type:ident),+) => {$(
+        impl From<Grown<abi::$type>> for abi::$type {
+            fn from(Grown(known, added): Grown<Self>) -> Self {
+                assert_eq!(added, 0, "a field that the plug-in's {} lacks", stringify!($type));
+                known
+            }
+        }
+    )+};
+}
+
+read_by_a_later_host!(Plugin, Kernel, Parameter);
 
 struct Description {
     plugin: abi::Plugin,
@@ -60,6 +82,26 @@ fn longer_structs_and_unknown_hints_are_accepted() {
     launch(&load_changed("bare", |_| {}).unwrap(), range(&[5]), &[]).unwrap();
     let names: Vec<_> = load_changed("full", |_| {}).unwrap().parameters().iter().map(|p| p.name.clone()).collect();
     assert_eq!(names, ["n", "side", "out"]);
+}
+
+#[test]
+fn a_later_host_takes_the_fields_that_a_plug_in_lacks_as_zero() {
+    // What follows each struct is not zero: this word, or the name of the next kernel or parameter.
+    let plugin = Grown(*gangway_builtins::plugin(), !0);
+    let plugin = (&raw const plugin).cast();
+    // SAFETY: `gangway-kernel` made the description.
+    let (today, later) = unsafe {
+        let later = declared::kernels_as::<Grown<abi::Plugin>, Grown<abi::Kernel>, Grown<abi::Parameter>>(plugin);
+        (declared::kernels(plugin), later)
+    };
+    let outline = |kernels: declared::Checked<declared::Kernels>| {
+        let kernels = kernels.unwrap().into_iter().map(|(_, kernel)| kernel.unwrap());
+        let types = |kernel: &declared::Declared| kernel.parameters.iter().map(|p| p.type_name.clone()).collect();
+        kernels.map(|k| (types(&k), k.variants.len(), k.in_place, k.name)).collect::<Vec<(Vec<_>, _, _, _)>>()
+    };
+    let today = outline(today);
+    assert!(today.len() > 1);
+    assert_eq!(outline(later), today);
 }
 
 #[test]
