@@ -7,3 +7,6 @@
 -keepclassmembers enum * {
     public static **[] values();
 }
+
+# The module java.management is optional.
+-dontwarn java.lang.management.**

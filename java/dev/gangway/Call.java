@@ -11,8 +11,8 @@ import java.util.Objects;
  *
  * <p>Eight words for the {@link Range} come first, and then four for each argument: a head, a value or an identity, a
  * start in bytes or an ordinal, and a length. The head has four bits each for the kind, the element type, the array's
- * own element type, the flags and the reduction operator plus one; its upper half holds the attributes. An argument's
- * array or direct buffer stands in a second array, at its index plus one.
+ * own element type, the flags and the reduction operator plus one, and twelve for the attributes; its upper half holds
+ * an array's identity hash code. An argument's array or direct buffer stands in a second array, at its index plus one.
  */
 final class Call {
     static final int ARRAY = 5;
@@ -40,7 +40,8 @@ final class Call {
     private static final int ARRAY_ELEMENT_SHIFT = 8;
     private static final int FLAGS_SHIFT = 12;
     private static final int OPERATOR_SHIFT = 16;
-    private static final int ATTRIBUTES_SHIFT = 32;
+    private static final int ATTRIBUTES_SHIFT = 20;
+    private static final int HASH_SHIFT = 32;
 
     private static final int ARGUMENT_WORDS = 4;
     private static final int REUSED_ARGUMENTS = 16;
@@ -146,7 +147,7 @@ final class Call {
     }
 
     static int attributes(long head) {
-        return (int) (head >> ATTRIBUTES_SHIFT);
+        return (int) head >>> ATTRIBUTES_SHIFT;
     }
 
     static int element(long head) {
@@ -206,13 +207,17 @@ final class Call {
 
     private void putVar(int index, Var var, boolean maps) {
         long identity = 0;
+        long head = var.head;
         switch ((int) var.head & FIELD) {
-            case ARRAY -> identity = var.identity(maps);
+            case ARRAY -> {
+                identity = var.identity(maps);
+                head |= (long) System.identityHashCode(var.data) << HASH_SHIFT;
+            }
             case DIRECT -> Buffers.checkAccess((Buffer) var.data);
             case BUFFER -> identity = ((DeviceBuffer) var.data).handle();
             default -> { }
         }
-        put(index, var.head, identity, var.start, var.length);
+        put(index, head, identity, var.start, var.length);
         objects[index + 1] = var.data;
     }
 

@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 final class Doctor {
     /** A prime, so that no vector width or work-group size divides it. */
     private static final int LENGTH = 1009;
+    private static final String LINE = "%-14s%s\n";
 
     private final Map<String, Object> facts = new LinkedHashMap<>();
     private final List<Map<String, Object>> devices = new ArrayList<>();
@@ -39,6 +40,8 @@ final class Doctor {
             facts.put("library", Loader.origin());
             Gangway.load();
             facts.put("vectorLevel", Native.vectorLevel());
+            facts.put("pinning", Native.pinsArrays());
+            facts.put("pinningReason", Native.pinningReason());
             Device.list(DeviceType.ALL).forEach(this::examine);
             facts.put("selection", Device.selector().explain());
             facts.put("default", Device.select(DeviceType.DEFAULT).name());
@@ -94,6 +97,10 @@ final class Doctor {
         line(text, "Platform", "platform");
         line(text, "Library", "library");
         line(text, "Vector level", "vectorLevel");
+        if (facts.containsKey("pinningReason")) {
+            String way = facts.get("pinning").equals(true) ? "pinned" : "copied, never pinned";
+            text.append(String.format(LINE, "Arrays:", way + ", because " + facts.get("pinningReason")));
+        }
         line(text, "Default", "default");
         if (facts.containsKey("selection")) {
             text.append('\n').append(facts.get("selection").toString().strip()).append("\n\n");
@@ -109,7 +116,7 @@ final class Doctor {
 
     private void line(StringBuilder text, String label, String fact) {
         if (facts.containsKey(fact)) {
-            text.append(String.format("%-14s%s\n", label + ":", facts.get(fact)));
+            text.append(String.format(LINE, label + ":", facts.get(fact)));
         }
     }
 

@@ -26,20 +26,25 @@ final class Native {
         binding = true;
         try {
             bind(System.getProperty("gangway.log"), System.getProperty("gangway.hostMemory"),
-                    System.getProperty("gangway.cache"));
+                    System.getProperty("gangway.cache"), System.getProperty("gangway.pinning"),
+                    System.getProperty("gangway.driverGuard"));
             bound = true;
         } finally {
             binding = false;
         }
     }
 
-    private static native void bind(String logLevel, String hostMemory, String cache);
+    private static native void bind(String logLevel, String hostMemory, String cache, String pinning, String guard);
 
     static native void setLogLevel(int ordinal);
 
     static native LogLevel logLevel();
 
     static native String vectorLevel();
+
+    static native boolean pinsArrays();
+
+    static native String pinningReason();
 
     static native long newIdentity();
 

@@ -65,7 +65,9 @@ impl Call<'_> {
         let mut held = SmallVec::<[Held<'_>; USUAL]>::new();
         for (index, &[head, identity, ..]) in (1..).zip(arguments) {
             held.push(match field(head, 0) {
-                ARRAY => Held::Java(JavaData::array(env, objects, index, element_type(field(head, 8)))),
+                ARRAY => {
+                    Held::Java(JavaData::array(env, objects, index, element_type(field(head, 8)), (head >> 32) as u32))
+                }
                 DIRECT => Held::Java(JavaData::direct(env, objects, index, element_type(field(head, 4)))?),
                 BUFFER => Held::Buffer(BUFFERS.get(identity)?),
                 CONSTANT => Held::Enum(USER_ENUMS.get(identity)?),
@@ -119,7 +121,7 @@ fn var<'a>(&[head, identity, start, length]: &[i64; ARGUMENT_WORDS], held: &'a H
         _ if field(head, 0) == LOCAL => Var::local(element, length),
         _ => unreachable!("the argument {head:#x} is no variable"),
     };
-    let var = var.with(enums::attributes((head >> 32) as u32));
+    let var = var.with(enums::attributes(head as u32 >> 20));
     Ok(match field(head, 16) {
         0 => var,
         operator => var.reduce(Reduction::VARIANTS[operator as usize - 1]),

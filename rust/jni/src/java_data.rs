@@ -1,27 +1,29 @@
 //! Reading and writing Java's arrays and direct buffers.
 
 use std::any::Any;
+use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
+use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
 
 use gangway_runtime::bridge::{self, FixedLoan, HostData, Loan};
 use gangway_runtime::{ElementType, Error, ErrorKind, Result};
+use jni::JNIEnv;
 use jni::objects::{AutoLocal, JByteBuffer, JObject, JObjectArray, JPrimitiveArray};
-use jni::{JNIEnv, sys};
 use jni_toolbox::jni;
 
-use crate::gate::{Outcome, quiet_gate};
+use crate::gate::quiet_gate;
+use crate::{attach, pinning};
 
-/// The most that is copied in one go, during which the collector cannot run: a few milliseconds' worth.
-const CHUNK_BYTES: usize = 16 << 20;
-/// From this size on, an array is pinned so that every core can copy a part of it.
-const PIN_FROM: usize = 1 << 20;
-
-/// Whether pinning gives the array itself. `-Xcheck:jni` gives a copy of all of it, and writing that back would undo
-/// what other threads have stored meanwhile.
-static PINS_IN_PLACE: AtomicBool = AtomicBool::new(false);
+/// The most that is copied under one pin: a millisecond's worth.
+const PINNED_CHUNK_BYTES: usize = 8 << 20;
+/// The most that the JVM copies in one call, during which it cannot stop for a collection.
+const REGION_BYTES: usize = 512 << 10;
+/// From this size on, several cores copy an array.
+const SHARE_FROM: usize = 1 << 20;
+/// These are enough to use up the memory's bandwidth, and each is a thread of the JVM's.
+const MAX_COPYING_THREADS: usize = 8;
 
 /// Calls a function of the JNI table that `jni` does not wrap in the form needed here.
 macro_rules! raw_call {
@@ -29,6 +31,8 @@ macro_rules! raw_call {
         (**$env.get_raw()).$function.expect("the JNI table is complete")($env.get_raw() $(, $argument)*)
     };
 }
+
+pub(crate) use raw_call;
 
 /// The array or direct buffer at `objects[index]`. An array is looked at only if it is copied.
 pub(crate) struct JavaData<'a> {
@@ -39,7 +43,7 @@ pub(crate) struct JavaData<'a> {
 }
 
 enum Kind {
-    Array(ElementType),
+    Array { element: ElementType, hash: u32 },
     Direct { start: *mut u8, bytes: usize },
 }
 
@@ -56,10 +60,16 @@ struct ArrayPart<'a> {
     offset: usize,
 }
 
-enum Way<'a> {
-    ToRust(&'a mut [u8]),
-    ToJava(&'a [u8]),
+/// The runtime's side of a copy.
+struct Transfer<'a> {
+    rust: *mut u8,
+    bytes: usize,
+    to_java: bool,
+    borrow: PhantomData<&'a mut [u8]>,
 }
+
+// SAFETY: its bytes are reached only through unsafe methods, whose callers give each thread a part of its own.
+unsafe impl Sync for Transfer<'_> {}
 
 /// An identity that no other array in this process has had, whatever its class loader.
 pub(crate) fn new_identity() -> i64 {
@@ -67,24 +77,16 @@ pub(crate) fn new_identity() -> i64 {
     LAST.fetch_add(1, Ordering::Relaxed) + 1
 }
 
-pub(crate) fn probe_pinning(env: &JNIEnv<'_>) -> Outcome<()> {
-    let array = env.new_byte_array(1)?;
-    // SAFETY: the array is a live one of this thread; pins may nest, and nothing else is called until they end.
-    let in_place = unsafe {
-        let pins = [(); 2].map(|()| raw_call!(env, GetPrimitiveArrayCritical, array.as_raw(), ptr::null_mut()));
-        for &pin in pins.iter().rev().filter(|pin| !pin.is_null()) {
-            raw_call!(env, ReleasePrimitiveArrayCritical, array.as_raw(), pin, sys::JNI_ABORT);
-        }
-        pins[0] == pins[1] && !pins[0].is_null()
-    };
-    PINS_IN_PLACE.store(in_place, Ordering::Relaxed);
-    Ok(())
-}
-
 impl<'a> JavaData<'a> {
-    /// `element` is the array's own element type.
-    pub fn array(env: &'a JNIEnv<'a>, objects: &'a JObjectArray<'a>, index: i32, element: ElementType) -> Self {
-        Self { env, objects, index, kind: Kind::Array(element) }
+    /// `element` is the array's own element type, and `hash` its identity hash code.
+    pub fn array(
+        env: &'a JNIEnv<'a>,
+        objects: &'a JObjectArray<'a>,
+        index: i32,
+        element: ElementType,
+        hash: u32,
+    ) -> Self {
+        Self { env, objects, index, kind: Kind::Array { element, hash } }
     }
 
     /// `element` is the buffer's own element type, in which it counts its capacity.
@@ -94,7 +96,7 @@ impl<'a> JavaData<'a> {
         index: i32,
         element: ElementType,
     ) -> Result<Self> {
-        let data = Self::array(env, objects, index, element);
+        let data = Self::array(env, objects, index, element, 0);
         let object = data.object()?;
         let (buffer, refusal) = (<&JByteBuffer<'_>>::from(&*object), |cause| data.refusal(cause));
         let capacity = env.get_direct_buffer_capacity(buffer).map_err(refusal)?;
@@ -108,7 +110,7 @@ impl<'a> JavaData<'a> {
     /// The position of its first byte.
     pub fn origin(&self) -> u64 {
         match self.kind {
-            Kind::Array(_) => 0,
+            Kind::Array { .. } => 0,
             Kind::Direct { start, .. } => start.addr() as u64,
         }
     }
@@ -136,7 +138,7 @@ impl<'a> JavaData<'a> {
                 check(size);
                 Ok(Part::Direct(start.wrapping_add(offset)))
             }
-            Kind::Array(element) => {
+            Kind::Array { element, .. } => {
                 let (array, size) = (self.object()?, element.bytes() as usize);
                 let length = self.env.get_array_length(<&JPrimitiveArray<i8>>::from(&*array));
                 check(length.map_err(|cause| self.refusal(cause))? as usize * size);
@@ -146,17 +148,14 @@ impl<'a> JavaData<'a> {
         }
     }
 
-    fn copy(&self, position: u64, mut way: Way<'_>) -> Result<()> {
-        let bytes = way.len();
-        match self.part(position, bytes)? {
+    fn copy(&self, position: u64, transfer: &Transfer<'_>) -> Result<()> {
+        match self.part(position, transfer.bytes)? {
             Part::Direct(start) => {
                 // SAFETY: the range is inside the buffer, which `objects` keeps alive during the call.
-                unsafe { way.copy(start, 0..bytes) };
+                unsafe { transfer.copy(start, 0..transfer.bytes) };
                 Ok(())
             }
-            Part::Array(part) => (0..bytes)
-                .step_by(CHUNK_BYTES)
-                .try_for_each(|from| part.copy(&mut way, from..bytes.min(from + CHUNK_BYTES))),
+            Part::Array(part) => part.copy(transfer),
         }
     }
 }
@@ -178,27 +177,85 @@ unsafe impl Loan for ArrayPart<'_> {
 }
 
 impl ArrayPart<'_> {
-    /// `chunk` is of whole elements, and inside the range that this part was made for.
-    fn copy(&self, way: &mut Way<'_>, chunk: Range<usize>) -> Result<()> {
-        if chunk.len() >= PIN_FROM && PINS_IN_PLACE.load(Ordering::Relaxed) {
-            let start = self.pin()?;
-            // SAFETY: the chunk is inside the pinned array, and the copy neither calls the JVM nor waits for a kernel.
-            unsafe { way.copy(start.as_ptr().add(chunk.start), chunk) };
-            self.unpin(start);
-            return Ok(());
+    fn copy(&self, transfer: &Transfer<'_>) -> Result<()> {
+        let bytes = transfer.bytes;
+        let chunks = |size: usize| (0..bytes).step_by(size).map(move |from| from..bytes.min(from + size));
+        if bytes >= SHARE_FROM && pinning::is_allowed(self.env) {
+            return chunks(PINNED_CHUNK_BYTES).try_for_each(|chunk| {
+                let start = self.pin()?;
+                // SAFETY: the chunk is inside the pinned array, and the copy neither calls the JVM nor waits.
+                unsafe { transfer.copy(start.as_ptr().add(chunk.start), chunk) };
+                self.unpin(start);
+                Ok(())
+            });
         }
-        let (env, array, element, offset) = (self.env, self.array.as_raw(), self.element, self.offset);
-        let size = element.bytes() as usize;
-        let (first, count) = (((offset + chunk.start) / size) as i32, (chunk.len() / size) as i32);
+        let (element, offset) = (self.element, self.offset);
+        let shared =
+            (bytes >= SHARE_FROM).then(|| self.env.get_java_vm().ok().zip(self.env.new_global_ref(&self.array).ok()));
+        let Some((vm, array)) = shared.flatten() else {
+            // SAFETY: the part was checked, and `Call.java` gives each array with its own element type.
+            chunks(REGION_BYTES)
+                .for_each(|chunk| unsafe { transfer.copy_region(self.env, &self.array, element, offset, chunk) });
+            return Ok(());
+        };
+        let next = AtomicUsize::new(0);
+        bridge::share(bytes.div_ceil(REGION_BYTES).min(MAX_COPYING_THREADS), &|| {
+            // The calling thread has one, and copies whatever the others leave.
+            let Some(env) = attach::env_of_this_thread(&vm) else { return };
+            while let Some(chunk) = chunks(REGION_BYTES).nth(next.fetch_add(1, Ordering::Relaxed)) {
+                // SAFETY: as above, and each chunk goes to one thread.
+                unsafe { transfer.copy_region(&env, &array, element, offset, chunk) };
+            }
+        });
+        Ok(())
+    }
+}
+
+impl<'a> Transfer<'a> {
+    fn to_rust(target: &'a mut [u8]) -> Self {
+        Self { bytes: target.len(), rust: target.as_mut_ptr(), to_java: false, borrow: PhantomData }
+    }
+
+    fn to_java(source: &'a [u8]) -> Self {
+        Self { bytes: source.len(), rust: source.as_ptr().cast_mut(), to_java: true, borrow: PhantomData }
+    }
+
+    /// # Safety
+    ///
+    /// `part` must be inside the transfer, and `java` must point at as many bytes, which stay in place meanwhile.
+    unsafe fn copy(&self, java: *mut u8, part: Range<usize>) {
+        // SAFETY: the slice is a device's memory or a buffer of the runtime's, so the two do not overlap.
+        unsafe {
+            let rust = self.rust.add(part.start);
+            let (source, target) = if self.to_java { (rust, java) } else { (java, rust) };
+            bridge::copy(source, target, part.len());
+        }
+    }
+
+    /// Has the JVM copy `part`, where the transfer starts `offset` bytes into `array`.
+    ///
+    /// # Safety
+    ///
+    /// `array` must be of `element`s. `part` must be of whole ones, inside both sides, and no other thread's.
+    unsafe fn copy_region(
+        &self,
+        env: &JNIEnv<'_>,
+        array: &JObject<'_>,
+        element: ElementType,
+        offset: usize,
+        part: Range<usize>,
+    ) {
+        let (array, size, rust) = (array.as_raw(), element.bytes() as usize, self.rust.wrapping_add(part.start));
+        let (first, count) = (((offset + part.start) / size) as i32, (part.len() / size) as i32);
         macro_rules! region {
             ($get:ident, $set:ident) => {
-                match way {
-                    Way::ToRust(bytes) => raw_call!(env, $get, array, first, count, bytes[chunk].as_mut_ptr().cast()),
-                    Way::ToJava(bytes) => raw_call!(env, $set, array, first, count, bytes[chunk].as_ptr().cast()),
+                match self.to_java {
+                    false => raw_call!(env, $get, array, first, count, rust.cast()),
+                    true => raw_call!(env, $set, array, first, count, rust.cast()),
                 }
             };
         }
-        // SAFETY: `Call.java` gives each array with its own element type, and the slice holds `count` of those.
+        // SAFETY: the caller's promise.
         unsafe {
             match element {
                 ElementType::Byte => region!(GetByteArrayRegion, SetByteArrayRegion),
@@ -210,39 +267,16 @@ impl ArrayPart<'_> {
                 other => unreachable!("Java has no array of {other}"),
             }
         }
-        Ok(())
-    }
-}
-
-impl Way<'_> {
-    fn len(&self) -> usize {
-        match self {
-            Self::ToRust(bytes) => bytes.len(),
-            Self::ToJava(bytes) => bytes.len(),
-        }
-    }
-
-    /// # Safety
-    ///
-    /// `java` must point at `part.len()` bytes of Java's, which stay in place meanwhile.
-    unsafe fn copy(&mut self, java: *mut u8, part: Range<usize>) {
-        // SAFETY: the slice is a device's memory or a buffer of the runtime's, so the two do not overlap.
-        unsafe {
-            match self {
-                Self::ToRust(bytes) => bridge::copy(java, bytes[part.clone()].as_mut_ptr(), part.len()),
-                Self::ToJava(bytes) => bridge::copy(bytes[part.clone()].as_ptr(), java, part.len()),
-            }
-        }
     }
 }
 
 impl HostData for JavaData<'_> {
     fn read(&self, position: u64, target: &mut [u8]) -> Result<()> {
-        self.copy(position, Way::ToRust(target))
+        self.copy(position, &Transfer::to_rust(target))
     }
 
     fn write(&self, position: u64, source: &[u8]) -> Result<()> {
-        self.copy(position, Way::ToJava(source))
+        self.copy(position, &Transfer::to_java(source))
     }
 
     fn lend(&self, position: u64, bytes: u64, alignment: u64) -> Option<Box<dyn Loan + '_>> {
@@ -251,15 +285,23 @@ impl HostData for JavaData<'_> {
             Part::Direct(start) => unsafe { FixedLoan::at(start, alignment) },
             Part::Array(part) => {
                 let is_aligned = alignment <= part.element.bytes();
-                (is_aligned && PINS_IN_PLACE.load(Ordering::Relaxed)).then(|| Box::new(part) as _)
+                (is_aligned && pinning::is_allowed(self.env)).then(|| Box::new(part) as _)
             }
+        }
+    }
+
+    /// An array that has never been mapped has no lasting identity. Two with the same hash code only wait in vain.
+    fn alias_class(&self) -> u64 {
+        match self.kind {
+            Kind::Array { hash, .. } => u64::from(hash) + 1,
+            Kind::Direct { .. } => bridge::Section::ADDRESS_SPACE,
         }
     }
 
     /// A mapped direct buffer is kept, or its address could come back as another buffer that seems to be present.
     fn anchor(&self) -> Result<Option<Arc<dyn Any + Send + Sync>>> {
         match self.kind {
-            Kind::Array(_) => Ok(None),
+            Kind::Array { .. } => Ok(None),
             Kind::Direct { .. } => {
                 Ok(Some(Arc::new(self.env.new_global_ref(&*self.object()?).map_err(|cause| self.refusal(cause))?)))
             }

@@ -3,6 +3,7 @@
 
 #![expect(non_snake_case, reason = "an entry point has the name of its Java method")]
 
+mod attach;
 mod buffer;
 mod call;
 mod device;
@@ -13,6 +14,7 @@ mod java_data;
 mod kernel;
 mod library;
 mod log;
+mod pinning;
 mod pool;
 mod queue;
 mod values;

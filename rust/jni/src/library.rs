@@ -10,7 +10,7 @@ use jni_toolbox::jni;
 
 use crate::gate::{gate, quiet_gate};
 use crate::values::{new_string, optional_text};
-use crate::{enums, java_data};
+use crate::{enums, java_data, pinning};
 
 /// How long the JVM's exit waits for drivers that are still working.
 const EXIT_LIMIT: Duration = Duration::from_secs(10);
@@ -22,11 +22,17 @@ fn nativeVersion<'local>(env: &mut JNIEnv<'local>) -> JObject<'local> {
 
 /// Ties the library to the calling class loader, and applies the system properties.
 #[jni(package = "dev.gangway", class = "Native")]
-fn bind<'local>(env: &mut JNIEnv<'local>, level: JString<'local>, memory: JString<'local>, cache: JString<'local>) {
+fn bind<'local>(
+    env: &mut JNIEnv<'local>,
+    level: JString<'local>,
+    memory: JString<'local>,
+    cache: JString<'local>,
+    pinning: JString<'local>,
+    guard: JString<'local>,
+) {
     quiet_gate(env, |env| {
         crate::log::bind(env)?;
         enums::bind(env)?;
-        java_data::probe_pinning(env)?;
         log::set_level(LogLevel::Error);
         match optional_text(env, &level)?.map(|level| level.trim().parse()) {
             Some(Ok(level)) => log::set_level(level),
@@ -41,6 +47,16 @@ fn bind<'local>(env: &mut JNIEnv<'local>, level: JString<'local>, memory: JStrin
         }
         if let Some(text) = optional_text(env, &cache)?.filter(|text| !text.trim().is_empty()) {
             settings::set_program_cache((!text.trim().eq_ignore_ascii_case("off")).then(|| PathBuf::from(text)));
+        }
+        match optional_text(env, &pinning)?.map(|text| text.parse()) {
+            Some(Ok(setting)) => pinning::set(setting),
+            Some(Err(cause)) => log!(Error, "ignoring the property gangway.pinning: {cause}"),
+            None => {}
+        }
+        match optional_text(env, &guard)?.map(|text| text.trim().to_ascii_lowercase()).as_deref() {
+            Some("off") => settings::set_driver_guard(false),
+            None | Some("on" | "") => {}
+            Some(text) => log!(Error, "ignoring the property gangway.driverGuard: {text:?} is not on or off"),
         }
         Ok(())
     })
@@ -70,6 +86,16 @@ fn logLevel<'local>(env: &mut JNIEnv<'local>) -> JObject<'local> {
 #[jni(package = "dev.gangway", class = "Native")]
 fn vectorLevel<'local>(env: &mut JNIEnv<'local>) -> JObject<'local> {
     gate(env, "vectorLevel", |env| new_string(env, bridge::vector_level()))
+}
+
+#[jni(package = "dev.gangway", class = "Native")]
+fn pinsArrays<'local>(env: &mut JNIEnv<'local>) -> bool {
+    gate(env, "pinsArrays", |env| Ok(pinning::policy(env)?.pins))
+}
+
+#[jni(package = "dev.gangway", class = "Native")]
+fn pinningReason<'local>(env: &mut JNIEnv<'local>) -> JObject<'local> {
+    gate(env, "pinningReason", |env| new_string(env, &pinning::policy(env)?.reason))
 }
 
 #[jni(package = "dev.gangway", class = "Native")]

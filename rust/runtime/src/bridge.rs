@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+pub use crate::backend::host::body::share;
 pub use crate::backend::host::memory::copy;
 use crate::backend::{host, opencl};
 pub use crate::data::{FixedLoan, HostData, Loan, Section};

@@ -29,6 +29,12 @@ pub(crate) fn host_memory() -> Option<u64> {
     *lock(&HOST_MEMORY)
 }
 
+/// With `false`, OpenCL drivers may do as they like with the process's signal handlers, and nothing waits for them at
+/// exit. It takes effect only before the first use of OpenCL.
+pub fn set_driver_guard(on: bool) {
+    opencl::set_guard(on);
+}
+
 /// Moves the cache of built OpenCL programs to `folder`, or with `None` turns it off.
 pub fn set_program_cache(folder: Option<PathBuf>) {
     opencl::set_cache_folder(folder.map_or(Cache::Off, Cache::At));

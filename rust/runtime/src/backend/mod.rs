@@ -115,11 +115,11 @@ pub(crate) trait Program: Any + Send + Sync {
 
 /// A body that cannot fail, and that can be run a slice at a time, outside any stream.
 pub(crate) trait InPlace {
-    /// Runs about `count` row-major indices from `first` on, and returns the index after the last.
-    fn run_slice(&self, range: &Range, arguments: &[Argument], first: u64, count: u64) -> Result<u64>;
+    /// Runs these row-major indices.
+    fn run(&self, range: &Range, arguments: &[Argument], indices: std::ops::Range<u64>) -> Result<()>;
 
-    /// Whether it writes every byte of the argument at `index`, whatever that held before.
-    fn overwrites(&self, range: &Range, arguments: &[Argument], index: usize) -> bool;
+    /// Where a slice from the index `first` on had best end, if it has at least one index and at most `most`.
+    fn slice_end(&self, range: &Range, first: u64, most: u64) -> u64;
 }
 
 /// The value of the parameter at `index`, as the `bits` of [`Argument::Scalar`].

@@ -20,6 +20,11 @@ pub trait HostData {
     /// A way to use `bytes` from `position` on where they are, if there is one and they are aligned like this.
     fn lend(&self, position: u64, bytes: u64, alignment: u64) -> Option<Box<dyn Loan + '_>>;
 
+    /// A number that is the same, in every call, for all data that may share bytes at the same positions.
+    fn alias_class(&self) -> u64 {
+        Section::ADDRESS_SPACE
+    }
+
     /// What a mapping must hold so that no other data takes this data's identity.
     fn anchor(&self) -> Result<Option<Arc<dyn Any + Send + Sync>>>;
 }
@@ -35,6 +40,11 @@ pub unsafe trait Loan {
 
     /// Lets go of what `pin` returned.
     fn unpin(&self, _start: NonNull<u8>) {}
+
+    /// Whether a garbage collector moves it between pins. If not, the limits on a thread that has pinned it fall away.
+    fn may_move(&self) -> bool {
+        true
+    }
 }
 
 /// A loan of memory that never moves.
@@ -56,6 +66,10 @@ impl FixedLoan {
 unsafe impl Loan for FixedLoan {
     fn pin(&self) -> Result<NonNull<u8>> {
         Ok(self.0)
+    }
+
+    fn may_move(&self) -> bool {
+        false
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use smallvec::SmallVec;
 
-use super::{Allocator, Section};
+use super::{Allocator, HostSection, Section};
 use crate::backend::{Memory, View};
 use crate::queue::Ticket;
 use crate::sync::lock;
@@ -133,8 +133,18 @@ impl Span {
         View { memory: self.storage.memory.clone(), offset: self.offset, bytes: self.bytes }
     }
 
+    /// Overwrites it, while nothing else uses it.
+    pub fn copy_from(&self, host: &HostSection<'_>) -> Result<()> {
+        self.memory().map_or(Ok(()), |memory| memory.write(self.offset, self.bytes, &mut |target| host.read(target)))
+    }
+
+    /// Reads it, while nothing writes it.
+    pub fn copy_to(&self, host: &HostSection<'_>) -> Result<()> {
+        self.memory().map_or(Ok(()), |memory| memory.read(self.offset, self.bytes, &mut |source| host.write(source)))
+    }
+
     /// Its memory, unless it is empty.
-    pub fn memory(&self) -> Option<&dyn Memory> {
+    fn memory(&self) -> Option<&dyn Memory> {
         self.storage.memory.as_deref().filter(|_| self.bytes > 0)
     }
 

@@ -21,6 +21,8 @@ pub(crate) struct Operand<'a> {
     slot: Slot<'a>,
     pub source: Source<'a>,
     pub writes: bool,
+    /// Whether the kernel writes all of it, whatever it held before.
+    pub is_overwritten: bool,
     /// What its byte offset in the storage must be a multiple of.
     pub alignment: u64,
 }
@@ -149,7 +151,7 @@ fn by_pointer<'a>(
         }
     };
     let writes = access == Write || clause == Clause::Reduction;
-    operands.push(Operand { slot, source, writes, alignment: pointer.alignment.max(1) });
+    operands.push(Operand { slot, source, writes, is_overwritten: false, alignment: pointer.alignment.max(1) });
     Ok(argument)
 }
 

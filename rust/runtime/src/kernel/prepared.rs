@@ -69,15 +69,16 @@ impl Prepared {
     ) -> Result<()> {
         bound.bind(kernel.name(), self.general.parameters(), args)?;
         self.check_group(range, &bound.arguments).map_err(|error| error.within(kernel.name()))?;
-        match &kernel.bodies().rust {
-            Some(rust) if self.needs_own_binding => {
-                let mut own = Bound::default();
-                own.bind(kernel.name(), rust.parameters(), args)?;
-                rust.check(range, &own.arguments)
-            }
-            Some(rust) => rust.check(range, &bound.arguments),
-            None => Ok(()),
+        let Some(rust) = &kernel.bodies().rust else { return Ok(()) };
+        for operand in bound.operands.iter_mut().filter(|operand| operand.writes) {
+            operand.is_overwritten = rust.overwrites(range, &bound.arguments, operand.index());
         }
+        if !self.needs_own_binding {
+            return rust.check(range, &bound.arguments);
+        }
+        let mut own = Bound::default();
+        own.bind(kernel.name(), rust.parameters(), args)?;
+        rust.check(range, &own.arguments)
     }
 
     fn check_group(&self, range: &Range, arguments: &[Argument]) -> Result<()> {

@@ -1,43 +1,73 @@
 //! Running a launch on the caller's own memory, which spares its copies.
 //!
 //! This is for a launch that would wait anyway, whose data is all absent, and whose body cannot fail. Then nothing can
-//! tell it from one with copies, and it is counted as one. The range runs in slices, between which the memory may move.
+//! tell it from one with copies, and it is counted as one.
 
 use std::ptr::NonNull;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::Inner;
 use super::mapping::Request;
+use super::slices::Slices;
 use crate::activity::{self, Work};
 use crate::backend::host::memory;
 use crate::backend::{Argument, InPlace, View};
-use crate::data::{Loan, clusters};
+use crate::data::{HostLock, Loan, Span, clusters};
 use crate::kernel::{Operand, Source};
 use crate::{Kernel, Range, Result};
 
 /// Less than this is copied as quickly as it is lent.
 const LEND_FROM_BYTES: u64 = 4 << 10;
-/// About how long memory stays pinned, which holds up a garbage collector.
-const SLICE_TIME: Duration = Duration::from_millis(4);
-/// The first slice is small, since nothing is known of its pace.
-const FIRST_SLICE_INDICES: u64 = 64;
-/// A slice is at most this many times the last, whose time may have been too short to measure.
-const MAX_GROWTH: f64 = 1024.0;
-const CLEAR_BYTES: u64 = 16 << 20;
+const CLEAR_BYTES: u64 = 4 << 20;
 
-/// For each operand, the loan of its data, or `None` if that must be copied.
-pub(super) type Lenders<'a> = Vec<Option<Box<dyn Loan + 'a>>>;
+/// A launch's operands, by how the kernel gets at their data.
+pub(super) struct Lending<'o, 'a> {
+    fixed: Vec<Lent<'o, 'a>>,
+    movable: Vec<Lent<'o, 'a>>,
+    copied: Vec<&'o Operand<'a>>,
+    /// There if any are movable.
+    slices: Option<Slices>,
+}
+
+struct Lent<'o, 'a> {
+    operand: &'o Operand<'a>,
+    loan: Box<dyn Loan + 'a>,
+}
 
 struct Pinned<'a> {
     loan: &'a dyn Loan,
     start: NonNull<u8>,
 }
 
-impl<'a> Pinned<'a> {
-    fn new(loan: &'a dyn Loan) -> Result<Self> {
-        Ok(Self { loan, start: loan.pin()? })
+impl Lent<'_, '_> {
+    fn bytes(&self) -> u64 {
+        self.operand.host().section.bytes
     }
 
+    fn pin(&self) -> Result<Pinned<'_>> {
+        Ok(Pinned { loan: &*self.loan, start: self.loan.pin()? })
+    }
+
+    /// Pins it, and points its argument at it. The argument must be set anew before it is used without the pin.
+    fn pin_for(&self, arguments: &mut [Argument]) -> Result<Pinned<'_>> {
+        let pinned = self.pin()?;
+        // SAFETY: the loan is of the operand's section, and the callers keep to the rule above.
+        self.operand.set_view(arguments, unsafe { pinned.view(0, self.bytes()) });
+        Ok(pinned)
+    }
+
+    /// Makes an output read as new storage does.
+    fn clear(&self) -> Result<()> {
+        (0..self.bytes()).step_by(CLEAR_BYTES as usize).try_for_each(|offset| {
+            let pinned = self.pin()?;
+            // SAFETY: the chunk is inside the loan, and the view ends before the pin does.
+            let view = unsafe { pinned.view(offset, CLEAR_BYTES.min(self.bytes() - offset)) };
+            view.memory.map_or(Ok(()), |memory| memory.clear(view.bytes))
+        })
+    }
+}
+
+impl Pinned<'_> {
     /// # Safety
     ///
     /// The range must be inside the loan, and the view must not be used once `self` has been dropped.
@@ -62,7 +92,7 @@ fn may_lend(operand: &Operand<'_>) -> bool {
 
 impl Inner {
     /// The loans for a launch that can run in place. It makes the checks that such a launch needs.
-    pub(super) fn find_lenders<'a>(&self, operands: &[Operand<'a>]) -> Result<Option<Lenders<'a>>> {
+    pub(super) fn lend<'o, 'a>(&self, range: &Range, operands: &'o [Operand<'a>]) -> Result<Option<Lending<'o, 'a>>> {
         if !operands.iter().any(may_lend) || !operands.iter().any(|operand| operand.writes && operand.map().copy_out) {
             return Ok(None);
         }
@@ -76,12 +106,23 @@ impl Inner {
         if sections().enumerate().any(|(index, later)| sections().take(index).any(|earlier| earlier.overlaps(&later))) {
             return Ok(None);
         }
-        let lend = |operand: &Operand<'a>| {
-            let host = may_lend(operand).then(|| operand.host())?;
-            host.data().lend(host.section.start, host.section.bytes, operand.alignment)
-        };
-        let lenders: Lenders<'a> = operands.iter().map(lend).collect();
-        Ok(lenders.iter().any(Option::is_some).then_some(lenders))
+
+        let (mut fixed, mut movable, mut copied) = (Vec::new(), Vec::new(), Vec::new());
+        for operand in operands {
+            let host = operand.host();
+            let lend = || host.data().lend(host.section.start, host.section.bytes, operand.alignment);
+            match may_lend(operand).then(lend).flatten() {
+                Some(loan) if loan.may_move() => movable.push(Lent { operand, loan }),
+                Some(loan) => fixed.push(Lent { operand, loan }),
+                None => copied.push(operand),
+            }
+        }
+        let bytes = movable.iter().map(Lent::bytes).sum();
+        let slices = Slices::new(range.count(), self.device.compute_units(), bytes).filter(|_| bytes > 0);
+        if slices.is_none() {
+            copied.extend(movable.drain(..).map(|lent| lent.operand));
+        }
+        Ok((copied.len() < operands.len()).then_some(Lending { fixed, movable, copied, slices }))
     }
 
     pub(super) fn run_in_place(
@@ -90,73 +131,87 @@ impl Inner {
         body: &dyn InPlace,
         range: &Range,
         mut arguments: Vec<Argument>,
-        operands: &[Operand<'_>],
-        lenders: &Lenders<'_>,
+        lending: &Lending<'_, '_>,
     ) -> Result<()> {
-        let (mut lent, mut copied) = (Vec::new(), Vec::new());
-        for (index, (operand, loan)) in operands.iter().zip(lenders).enumerate() {
-            match loan {
-                Some(loan) => lent.push((operand, &**loan)),
-                None => copied.extend(clusters(std::iter::once((index, operand.host().section)))?),
-            }
+        let copied = &lending.copied;
+        let mut groups = Vec::new();
+        for (index, operand) in copied.iter().enumerate() {
+            groups.extend(clusters(std::iter::once((index, operand.host().section)))?);
         }
-        let spans = self.fill(&copied, |index| Request { host: operands[index].host(), map: operands[index].map() })?;
-        let copied = || copied.iter().map(|cluster| &operands[cluster.members[0]]).zip(&spans);
-        copied().for_each(|(operand, span)| operand.set_view(&mut arguments, span.view()));
+        let spans = self.fill(&groups, |index| Request::of(copied[index]))?;
+        copied.iter().zip(&spans).for_each(|(operand, span)| operand.set_view(&mut arguments, span.view()));
         drop(self.settle(self.lock())?);
         self.check_open()?;
 
-        for &(operand, loan) in &lent {
-            if operand.map().copy_in {
-                self.account(operand.host(), true, || Ok(()))?;
-            } else if !body.overwrites(range, &arguments, operand.index()) {
-                clear(loan, operand.host().section.bytes)?;
+        let lent = || lending.fixed.iter().chain(&lending.movable);
+        let exclusive = HostLock::for_kernel(lent().map(|lent| (lent.operand.host(), lent.operand.writes)));
+        for lent in lent() {
+            if lent.operand.map().copy_in {
+                self.account(lent.operand.host(), true, || Ok(()))?;
+            } else if !lent.operand.is_overwritten {
+                lent.clear()?;
             }
         }
         let counters = &self.status.counters;
         counters.launches.add(1);
         crate::log!(Trace, "the host runs a launch over {range} on the caller's own memory");
-        let duration = run_slices(body, range, arguments, &lent)?;
+        let start = Instant::now();
+        self.run_lent(body, range, arguments, lending)?;
+        let duration = start.elapsed();
+        drop(exclusive);
         counters.add_time(&counters.kernel_nanos, duration);
         activity::report(Work::Launch { kernel: kernel.name(), indices: range.count() }, self.device.name(), duration);
 
-        for (operand, _) in lent.iter().filter(|(operand, _)| operand.writes) {
-            self.account(operand.host(), false, || Ok(()))?;
+        for lent in lent().filter(|lent| lent.operand.writes) {
+            self.account(lent.operand.host(), false, || Ok(()))?;
         }
-        let mut outputs = copied().filter(|(operand, _)| operand.writes && operand.map().copy_out);
+        let mut outputs = copied.iter().zip(&spans).filter(|(operand, _)| operand.writes && operand.map().copy_out);
         outputs.try_for_each(|(operand, span)| self.download(span, operand.host()))
     }
+
+    fn run_lent(
+        &self,
+        body: &dyn InPlace,
+        range: &Range,
+        mut arguments: Vec<Argument>,
+        Lending { fixed, movable, slices, .. }: &Lending<'_, '_>,
+    ) -> Result<()> {
+        let _fixed = fixed.iter().map(|lent| lent.pin_for(&mut arguments)).collect::<Result<Vec<_>>>()?;
+        let Some(slices) = slices else { return body.run(range, &arguments, 0..range.count()) };
+        let (mut first, mut most) = (0, Slices::FIRST);
+        while first < range.count() {
+            let pins = movable.iter().map(|lent| lent.pin_for(&mut arguments)).collect::<Result<Vec<_>>>()?;
+            let (end, start) = (body.slice_end(range, first, most), Instant::now());
+            body.run(range, &arguments, first..end)?;
+            let next = slices.next(end - first, start.elapsed(), range.count() - end);
+            drop(pins);
+            first = end;
+            // A device that has no room for the copies goes on in slices.
+            let storage = || movable.iter().map(|lent| self.device.new_storage(lent.bytes(), false)).collect();
+            most = match next.ok_or_else(storage) {
+                Ok(next) => next,
+                Err(Ok(spans)) => return run_rest_on_copies(body, range, first, arguments, movable, spans),
+                Err(Result::Err(_)) => most,
+            };
+        }
+        Ok(())
+    }
 }
 
-/// Makes an output read as new storage does.
-fn clear(loan: &dyn Loan, bytes: u64) -> Result<()> {
-    (0..bytes).step_by(CLEAR_BYTES as usize).try_for_each(|offset| {
-        let pinned = Pinned::new(loan)?;
-        // SAFETY: the chunk is inside the loan, and the view ends before the pin does.
-        let view = unsafe { pinned.view(offset, CLEAR_BYTES.min(bytes - offset)) };
-        view.memory.map_or(Ok(()), |memory| memory.clear(view.bytes))
-    })
-}
-
-/// Returns the time that it took.
-fn run_slices(
+fn run_rest_on_copies(
     body: &dyn InPlace,
     range: &Range,
+    first: u64,
     mut arguments: Vec<Argument>,
-    lent: &[(&Operand<'_>, &dyn Loan)],
-) -> Result<Duration> {
-    let (mut first, mut count, mut total) = (0, FIRST_SLICE_INDICES, Duration::ZERO);
-    while first < range.count() {
-        let pins = lent.iter().map(|&(_, loan)| Pinned::new(loan)).collect::<Result<Vec<_>>>()?;
-        for ((operand, _), pinned) in lent.iter().zip(&pins) {
-            // SAFETY: the loan is of the operand's section, and each slice gets new views before it runs.
-            operand.set_view(&mut arguments, unsafe { pinned.view(0, operand.host().section.bytes) });
-        }
-        let start = Instant::now();
-        let end = body.run_slice(range, &arguments, first, count)?;
-        let time = start.elapsed();
-        count = ((end - first) as f64 * SLICE_TIME.div_duration_f64(time).min(MAX_GROWTH)) as u64;
-        (first, total) = (end, total + time);
+    movable: &[Lent<'_, '_>],
+    spans: Vec<Span>,
+) -> Result<()> {
+    crate::log!(Trace, "the launch over {range} is slow enough to go on with copies, from the index {first}");
+    let copies = || movable.iter().map(|lent| lent.operand).zip(&spans);
+    for (operand, span) in copies() {
+        span.copy_from(operand.host())?;
+        operand.set_view(&mut arguments, span.view());
     }
-    Ok(total)
+    body.run(range, &arguments, first..range.count())?;
+    copies().filter(|(operand, _)| operand.writes).try_for_each(|(operand, span)| span.copy_to(operand.host()))
 }

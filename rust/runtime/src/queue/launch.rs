@@ -35,10 +35,10 @@ impl Queue {
         let check_data = || queue.check_data(&bound.operands);
         let body = prepared.choose(kernel, &range, &bound.arguments, check_data, on_build)?;
         if let Some(in_place) = body.program.in_place()
-            && let Some(lenders) = queue.find_lenders(&bound.operands)?
+            && let Some(lending) = queue.lend(&range, &bound.operands)?
         {
             prepared.note(kernel, body.variant);
-            return queue.run_in_place(kernel, in_place, &range, bound.arguments, &bound.operands, &lenders);
+            return queue.run_in_place(kernel, in_place, &range, bound.arguments, &lending);
         }
         let staged = queue.run(kernel, body.program, range, &mut bound)?;
         prepared.note(kernel, body.variant);

@@ -6,12 +6,21 @@ use super::{Inner, Queue};
 use crate::Var;
 use crate::data::{Clause, Cluster, HostSection, Key, Map, Mapping, Place, Presence, Section, Span, Table, clusters};
 use crate::error::{Result, bail};
+use crate::kernel::Operand;
 
 /// One variable of a call.
 #[derive(Clone, Copy)]
 pub(super) struct Request<'a> {
     pub host: &'a HostSection<'a>,
     pub map: Map,
+    /// Whether a kernel is about to write all of it, and to read none.
+    pub is_overwritten: bool,
+}
+
+impl<'a> Request<'a> {
+    pub fn of(operand: &Operand<'a>) -> Self {
+        Self { host: operand.host(), map: operand.map(), is_overwritten: operand.is_overwritten }
+    }
 }
 
 /// Which of a mapping's two counts a call changes.
@@ -94,7 +103,7 @@ impl Inner {
                 if map.copy_out {
                     host.section.check_writable()?;
                 }
-                requests.push(Request { host, map });
+                requests.push(Request { host, map, is_overwritten: false });
             } else {
                 var.buffer_span(&self.device)?;
             }
@@ -151,7 +160,9 @@ impl Inner {
         // Everything is allocated before anything is copied, so that a refusal comes at once and counts no transfer.
         let allocate = |cluster: &Cluster| {
             let inputs = inputs(cluster);
-            let is_covered = inputs.iter().any(|input| input.section.contains(&cluster.extent));
+            // A member that shares its storage with another may be read through that one.
+            let is_overwritten = matches!(cluster.members[..], [only] if request(only).is_overwritten);
+            let is_covered = is_overwritten || inputs.iter().any(|input| input.section.contains(&cluster.extent));
             Ok((self.device.new_storage(cluster.extent.bytes, !is_covered)?, inputs))
         };
         let allocated = clusters.iter().map(allocate).collect::<Result<Vec<_>>>()?;
@@ -215,7 +226,7 @@ impl Inner {
 /// The mappings that the requests lie in, and the ones to make.
 fn plan(table: &Table, requests: &[Request<'_>]) -> Result<(Vec<Named>, Vec<Cluster>)> {
     let (mut present, mut absent) = (Vec::new(), Vec::new());
-    for (index, Request { host: HostSection { section, .. }, map }) in requests.iter().enumerate() {
+    for (index, Request { host: HostSection { section, .. }, map, .. }) in requests.iter().enumerate() {
         match table.find(section)? {
             Some(_) if map.presence == Presence::Forbidden => return Err(Table::already_present(section)),
             Some(mapping) => present.push(Named::of(mapping)),

@@ -7,6 +7,7 @@ mod launch;
 mod ledger;
 mod mapping;
 mod region;
+mod slices;
 mod staging;
 mod stats;
 mod transfer;

@@ -56,8 +56,7 @@ impl Inner {
     /// Gives every operand storage that the kernel may use as the operand says. It runs outside the device's lock.
     pub(super) fn stage<'a>(&self, operands: &[Operand<'a>], spans: &mut Spans) -> Result<Staged<'a>> {
         let Plan { groups, outputs } = plan(operands, spans)?;
-        let request = |index: usize| Request { host: operands[index].host(), map: operands[index].map() };
-        let temporaries = self.fill(&groups, request)?;
+        let temporaries = self.fill(&groups, |index| Request::of(&operands[index]))?;
         let locate =
             |group: usize, host: &HostSection<'_>| temporaries[group].locate(&groups[group].extent, &host.section);
         for (group, cluster) in groups.iter().enumerate() {

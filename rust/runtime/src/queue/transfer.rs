@@ -7,7 +7,7 @@ use super::ledger::{Books, Entry, Use, damaged, users};
 use super::{Inner, Queue};
 use crate::activity::{self, Work};
 use crate::backend::Command;
-use crate::data::{HostSection, Map, Place, Span};
+use crate::data::{HostLock, HostSection, Map, Place, Span};
 use crate::error::{Result, bail};
 use crate::{DeviceBuffer, Var};
 
@@ -127,14 +127,20 @@ impl Inner {
 
     /// Copies to storage that nothing else is using.
     pub(super) fn upload(&self, span: &Span, host: &HostSection<'_>) -> Result<()> {
-        let Some(memory) = span.memory() else { return Ok(()) };
-        self.account(host, true, || memory.write(span.offset, span.bytes, &mut |target| host.read(target)))
+        if span.bytes == 0 {
+            return Ok(());
+        }
+        let _shared = HostLock::for_copy(host, false);
+        self.account(host, true, || span.copy_from(host))
     }
 
     /// Copies from storage that nothing is writing.
     pub(super) fn download(&self, span: &Span, host: &HostSection<'_>) -> Result<()> {
-        let Some(memory) = span.memory() else { return Ok(()) };
-        self.account(host, false, || memory.read(span.offset, span.bytes, &mut |source| host.write(source)))
+        if span.bytes == 0 {
+            return Ok(());
+        }
+        let _exclusive = HostLock::for_copy(host, true);
+        self.account(host, false, || span.copy_to(host))
     }
 
     /// Counts and logs the transfer that `copy` makes.

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gangway.support.LogCapture;
-import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
@@ -95,7 +94,7 @@ class InPlaceTest {
     }
 
     @Test
-    void slicesOfAConvolutionJoinUpAndACheckedJvmGetsCopies() {
+    void slicesOfAConvolutionJoinUpWhereArraysArePinned() {
         int width = 701;
         int height = 503;
         float[] weights = smallIntegers(81, 4);
@@ -109,8 +108,8 @@ class InPlaceTest {
             region.close();
             boolean inPlace = runsInPlace(() -> queue.launch(Kernels.CONVOLVE, range, 4, Kernels.Edge.WRAP, weights,
                     source, Var.of(direct).copyOut()));
-            boolean checked = ManagementFactory.getRuntimeMXBean().getInputArguments().contains("-Xcheck:jni");
-            assertEquals(!checked, inPlace);
+            assertEquals(Native.pinsArrays(), inPlace);
+            assertTrue(inPlace || !Boolean.getBoolean("gangway.test.pins"), Native.pinningReason());
         }
         assertArrayEquals(resident, direct);
         assertTrue(direct[0] > 0);

@@ -88,6 +88,13 @@ final class Comparison {
         if (ChainsSignals.class.isAssignableFrom(side.workload())) {
             options.jvm(ChainsSignals.launcher(folder).toString());
         }
+        if (side.isOnJdk25()) {
+            String home = System.getProperty("gangway.bench.jdk25", "");
+            if (home.isEmpty()) {
+                throw new IllegalStateException("there is no JDK 25; set JDK25_HOME");
+            }
+            options.jvm(Path.of(home, "bin", "java").toString());
+        }
         Map<String, String> parameters = new HashMap<>(which.parameters());
         parameters.putAll(side.parameters());
         parameters.forEach(options::param);

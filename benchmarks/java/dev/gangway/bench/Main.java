@@ -17,7 +17,7 @@ final class Main {
     private static final String USAGE = """
             Usage: ./dev bench [OPTION...] [NAME...]
 
-              NAME             a row, a figure, or 'headline' for the first twelve rows; all if none is given
+              NAME             a row, a figure, or 'headline' for the main rows; all if none is given
               --quick          one round: seconds for each row
               --rounds N       forks for each side (default: 5 for most headline rows, 1 or 2 for the others)
               --profile NAME   add a JMH profiler, such as gc or stack; its report is in build/bench/logs

@@ -12,6 +12,8 @@ final class Rows {
     static final int SWEEPS = 1000;
 
     private static final Side TUNED_LOOP = Side.of("a tuned parallel Java loop", Convolve.TunedLoop.class);
+    private static final Side VECTOR_API = Side.of("the Vector API, in parallel", Convolve.Vectors.class)
+            .jvm("--add-modules=jdk.incubator.vector");
     private static final Side OPENCV = Side.of("OpenCV filter2D", Convolve.OpenCv.class);
     private static final Side LWJGL = Side.of("raw LWJGL on PoCL", Saxpy.Lwjgl.class);
     private static final Side JOGAMP = Side.of("JogAmp CLCommandQueuePool", Pools.JogAmp.class);
@@ -43,10 +45,10 @@ final class Rows {
                 Row.of("sgemm", "1024 x 1024, resident, host", 0.85, Sgemm.Ours.class,
                         Side.of("OpenBLAS", Sgemm.Blas.class)),
                 Row.of("convolve", "2048 x 2048, radius 2, resident, host", 1.2, Convolve.Ours.class, OPENCV),
-                Row.of("convolve-java", "2048 x 2048, radius 2, Java arrays, copies included", 1.5,
-                        Convolve.Copying.class, TUNED_LOOP,
-                        Side.of("the Vector API, in parallel", Convolve.Vectors.class)
-                                .jvm("--add-modules=jdk.incubator.vector")),
+                Row.of("convolve-java", "2048 x 2048, radius 2, Java arrays, copies included", 1.2,
+                        Convolve.Copying.class, TUNED_LOOP, VECTOR_API),
+                Row.of("convolve-java-25", "the same on JDK 25, which pins the arrays", 1.5,
+                        Side.gangway(Convolve.Copying.class).onJdk25(), TUNED_LOOP.onJdk25(), VECTOR_API.onJdk25()),
                 Row.of("jacobi", "1,000 sweeps of 1024 x 1024 on PoCL", 1.1, Jacobi.Ours.class,
                         Side.of("Aparapi, explicit transfers", Jacobi.Aparapi.class)).slow(),
                 Row.of("sgemm-opencl", "1024 x 1024, resident, PoCL", 0.8, onPocl(Sgemm.Ours.class),

@@ -9,7 +9,6 @@ use opencl_sys::*;
 
 use super::cache::Folder;
 use super::device::Shared;
-use super::process;
 use super::raw::{Context, Failure, Kernel, Program, Status};
 use super::source::OpenClBody;
 use super::source::signature::{Declaration, Space};
@@ -131,7 +130,10 @@ impl Job<'_> {
     fn compile(&self, text: &str) -> Result<Built> {
         let device = self.device;
         let program = Program::from_source(&self.context, text).map_err(|failure| device.blame(failure))?;
-        process::compile(|| program.build(self.options))?.map_err(|failure| self.explain(&program, failure))?;
+        self.device
+            .guard()
+            .compile(|| program.build(self.options))?
+            .map_err(|failure| self.explain(&program, failure))?;
         let signatures = if self.purpose == Purpose::Source { signatures(&program) } else { Ok(Signatures::new()) };
         Ok(Built { signatures: signatures.map_err(|failure| device.blame(failure))?, program })
     }
@@ -162,7 +164,7 @@ impl Job<'_> {
     fn store(&self, folder: &Folder, key: &str, built: &Built) -> std::result::Result<(), Box<dyn std::error::Error>> {
         folder.create()?;
         // PoCL generates code only now.
-        let binary = process::compile(|| built.program.binary())?.map_err(Error::from)?;
+        let binary = self.device.guard().compile(|| built.program.binary())?.map_err(Error::from)?;
         if !binary.is_empty() {
             folder.store(key, &[encode(&built.signatures).as_bytes(), b"\0", &binary].concat())?;
         }
@@ -172,7 +174,7 @@ impl Job<'_> {
     fn load(&self, value: &[u8]) -> Option<Built> {
         let (signatures, binary) = value.split_at(value.iter().position(|&byte| byte == 0)?);
         let signatures = decode(str::from_utf8(signatures).ok()?)?;
-        let program = process::compile(|| {
+        let program = self.device.guard().compile(|| {
             let program = Program::from_binary(&self.context, &binary[1..]).ok()?;
             program.build(self.options).ok().map(|()| program)
         });

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use super::compiler::Builds;
 use super::memory::DeviceMemory;
+use super::process::Guard;
 use super::program::KernelProgram;
 use super::raw::{Context, DeviceId, Queue};
 use super::stream::QueueStream;
@@ -45,14 +46,19 @@ impl Device {
 }
 
 impl Shared {
+    pub fn guard(&self) -> &'static Guard {
+        self.id.guard()
+    }
+
     /// The context, made on first use. A failure is not remembered.
     pub fn context(&self) -> Result<Arc<Context>> {
         let mut context = lock(&self.context);
         if let Some(context) = &*context {
             return Ok(context.clone());
         }
+        self.guard().judge(self.id.driver_function(), self.is_cpu());
         // Some drivers start a device only now.
-        let made = super::process::load_drivers(|| Context::new(self.id))?;
+        let made = self.guard().start(|| Context::new(self.id))?;
         Ok(context.insert(Arc::new(made.map_err(|failure| self.blame(failure))?)).clone())
     }
 

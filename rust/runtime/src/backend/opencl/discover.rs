@@ -27,12 +27,7 @@ pub(crate) fn discover() -> Discovery {
         found.add_drivers();
         found
     });
-    let found =
-        found.unwrap_or_else(|error| Discovery { devices: Vec::new(), problems: vec![error.to_string()], retry: true });
-    if !found.devices.is_empty() {
-        process::exit::arm();
-    }
-    found
+    found.unwrap_or_else(|error| Discovery { devices: Vec::new(), problems: vec![error.to_string()], retry: true })
 }
 
 impl Discovery {

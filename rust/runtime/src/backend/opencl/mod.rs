@@ -27,4 +27,5 @@ mod stream;
 pub use cache::{Cache, set_cache_folder};
 pub(crate) use discover::discover;
 pub use process::exit::stop_for_exit;
+pub use process::set_guard;
 pub(crate) use source::OpenClBody;

@@ -52,12 +52,6 @@ final class Drivers {
         }
     }
 
-    /** The home of JDK 17 or 25, whichever the number asks for. The tests' own JDK stands for 17. */
-    static Path jdk(int version) {
-        String home = System.getProperty(version == 25 ? "gangway.test.jdk25" : "java.home");
-        return home != null ? Path.of(home) : missing("No JDK 25; set JDK25_HOME.");
-    }
-
     /** The system's PoCL, or the library that the property {@code gangway.test.pocl} names. */
     static String poclLibrary() {
         assumeTrue(System.getProperty("os.name").equals("Linux"), "The driver tests are for Linux.");

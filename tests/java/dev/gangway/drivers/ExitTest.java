@@ -9,6 +9,7 @@ import dev.gangway.QueuePool;
 import dev.gangway.Range;
 import dev.gangway.Var;
 import dev.gangway.support.ChildJvm;
+import dev.gangway.support.Jdks;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -24,6 +25,8 @@ class ExitTest {
             kernel void endless(global volatile int* x) { while (*x == 0) {} }
             """;
     private static final int STATUS = 7;
+    /** What the last exit handler finds, once the compiler's own have run. */
+    private static final String IDLE = "the driver is idle";
 
     @TempDir
     Path folder;
@@ -37,7 +40,7 @@ class ExitTest {
                 launch(queue, group);
             }
             queue.flush();
-        });
+        }).says(IDLE);
     }
 
     @ParameterizedTest
@@ -57,26 +60,28 @@ class ExitTest {
             }
             started.await();
             System.exit(STATUS);
-        });
+        }).says(IDLE);
     }
 
     @ParameterizedTest
     @ValueSource(ints = {17, 25})
     void exitComesDuringABuild(int version) {
-        endsWith(STATUS, version, () -> {
-            Device device = pocl();
-            CountDownLatch started = new CountDownLatch(1);
-            new Thread(() -> {
-                for (int edition = 0; true; edition++) {
-                    Kernel kernel = Kernel.openCl(SOURCE, "wave").buildOptions("-DEDITION=" + edition);
-                    started.countDown();
-                    kernel.prepare(device);
-                }
-            }).start();
-            started.await();
-            Thread.sleep(100);
+        endsWith(STATUS, version, ExitTest::exitDuringABuild).says(IDLE);
+    }
+
+    /** This also shows that the tests above can fail. */
+    @Test
+    void withTheGuardOffNothingWaitsForTheBuild() {
+        lingering(Drivers.pocl(folder).options("-Dgangway.driverGuard=OFF"), ExitTest::exitDuringABuild)
+                .neverSays(IDLE);
+    }
+
+    @Test
+    void aDriverThatLeavesTheSignalsAloneIsNotWaitedFor() {
+        lingering(Drivers.runningMock(folder, "name=A|name=Card"), () -> {
+            Device.select(DeviceType.GPU).newQueue();
             System.exit(STATUS);
-        });
+        }).exitsWith(STATUS).says("At exit: 0 clFinish");
     }
 
     /** The hook is the first to use Gangway at all, and leaves work behind. */
@@ -108,11 +113,30 @@ class ExitTest {
     }
 
     private ChildJvm.Result endsWith(int status, int version, ChildJvm.Body body) {
-        return Drivers.pocl(folder).jdk(Drivers.jdk(version)).run(() -> {
+        return lingering(Drivers.pocl(folder).jdk(Jdks.home(version)), body).exitsWith(status).neverSays("fatal error");
+    }
+
+    private static ChildJvm.Result lingering(ChildJvm jvm, ChildJvm.Body body) {
+        return jvm.run(() -> {
             // Otherwise a driver that is still at work would seldom have the time to crash.
             MockDriver.lingerAtExit();
             body.run();
-        }).exitsWith(status).neverSays("fatal error");
+        });
+    }
+
+    private static void exitDuringABuild() throws InterruptedException {
+        Device device = pocl();
+        // Long enough for the compiler to be at it when the process has begun to exit.
+        String statements = "x[get_global_id(0)] += cos(x[1]);".repeat(300);
+        device.newQueue().close();
+        new Thread(() -> {
+            for (int edition = 0; true; edition++) {
+                Kernel.openCl("kernel void sum" + edition + "(global float* x) {" + statements + "}", "sum" + edition)
+                        .prepare(device);
+            }
+        }).start();
+        Thread.sleep(100);
+        System.exit(STATUS);
     }
 
     private static Device pocl() {

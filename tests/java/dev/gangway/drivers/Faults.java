@@ -29,10 +29,14 @@ final class Faults {
     }
 
     static void throwOnce() {
+        throwShallow();
+        expect(StackOverflowError.class, () -> descend(Integer.MAX_VALUE));
+    }
+
+    static void throwShallow() {
         expect(ArithmeticException.class, () -> divide(7, 0));
         expect(ArithmeticException.class, () -> remainder(7, 0));
         expect(NullPointerException.class, () -> length(null));
-        expect(StackOverflowError.class, () -> descend(Integer.MAX_VALUE));
     }
 
     private static void expect(Class<? extends Throwable> type, Runnable fault) {

@@ -8,11 +8,17 @@ import dev.gangway.Device;
 import dev.gangway.DeviceType;
 import dev.gangway.Kernel;
 import dev.gangway.Range;
+import dev.gangway.support.Jdks;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -20,6 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** PoCL and its LLVM take over signals that the JVM lives by, and Gangway takes them back. */
 class SignalsTest {
     private static final int KILLED_BY_SIGTERM = 143;
+    private static final int DIVIDERS = 3;
 
     @TempDir
     Path folder;
@@ -27,7 +34,7 @@ class SignalsTest {
     @ParameterizedTest
     @ValueSource(ints = {17, 25})
     void theJvmKeepsItsSignalsAfterBuildsAndLaunches(int version) {
-        Drivers.pocl(folder).jdk(Drivers.jdk(version)).options(Faults.JVM_OPTIONS).run(() -> {
+        Drivers.pocl(folder).jdk(Jdks.home(version)).options(Faults.JVM_OPTIONS).run(() -> {
             Kernel kernel = division(0);
             assertEquals(21, divide(kernel, 42, 2));
             // The first is the one that LLVM would swallow.
@@ -50,7 +57,7 @@ class SignalsTest {
     @ParameterizedTest
     @ValueSource(ints = {17, 25})
     void faultsAndBuildsOnAnotherThreadDoNotDisturbEachOther(int version) {
-        Drivers.pocl(folder).jdk(Drivers.jdk(version)).options(Faults.JVM_OPTIONS).passes(() -> {
+        Drivers.pocl(folder).jdk(Jdks.home(version)).options(Faults.JVM_OPTIONS).passes(() -> {
             pocl().newQueue().close();
             CompletableFuture<Void> builds = CompletableFuture.runAsync(() -> {
                 for (int offset = 0; offset < 3; offset++) {
@@ -63,6 +70,39 @@ class SignalsTest {
                 Faults.throwOnce();
             }
             builds.join();
+        });
+    }
+
+    @RepeatedTest(3)
+    void everyDivisionByZeroThrowsWhileTheDriverStarts() {
+        Drivers.pocl(folder).passes(() -> {
+            AtomicBoolean started = new AtomicBoolean();
+            CountDownLatch dividing = new CountDownLatch(DIVIDERS);
+            List<CompletableFuture<Void>> dividers = Stream.generate(() -> CompletableFuture.runAsync(() -> {
+                dividing.countDown();
+                while (!started.get()) {
+                    Faults.throwShallow();
+                }
+            }, work -> new Thread(work).start())).limit(DIVIDERS).toList();
+            dividing.await();
+            try {
+                pocl().newQueue().close();
+            } finally {
+                started.set(true);
+            }
+            dividers.forEach(CompletableFuture::join);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"on", "off"})
+    void theGuardCanBeTurnedOff(String setting) {
+        Drivers.pocl(folder).options("-Xcheck:jni", "-Dgangway.driverGuard=" + setting).passes(() -> {
+            pocl();
+            // The check runs every few milliseconds, and names the library that a changed handler is in.
+            String holder = setting.equals("on") ? "libgangway" : "libpocl";
+            eventually("the JVM reports " + holder, () -> ownOutput().matches("(?s).*SIGFPE:[^\n]*" + holder + ".*"));
+            Runtime.getRuntime().halt(0);
         });
     }
 

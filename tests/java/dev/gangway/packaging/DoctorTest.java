@@ -23,6 +23,8 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("packaging")
 class DoctorTest {
     private static final List<Object> JAVA = Run.javaCommand(Path.of(System.getProperty("java.home")));
+    /** Spares the drivers' start. */
+    private static final Map<String, String> NO_DRIVERS = Map.of("OCL_ICD_VENDORS", "none.icd");
 
     @TempDir
     Path temp;
@@ -70,6 +72,26 @@ class DoctorTest {
         JsonObject report = parse(Run.java("-Dgangway.tmpdir=" + notAFolder, "-jar", JAR, "--json").fails());
         assertFalse(report.get("ok").getAsBoolean());
         assertTrue(report.get("error").getAsString().contains(notAFolder.toString()), report::toString);
+    }
+
+    @Test
+    void saysWhetherArraysArePinnedAndWhy() {
+        assertPinning(false, "the serial collector", "-XX:+UseSerialGC");
+        assertPinning(false, "the parallel collector", "-XX:+UseParallelGC");
+        assertPinning(false, "ZGC", "-XX:+UseZGC");
+        assertPinning(Runtime.version().feature() >= 22, "G1", "-XX:+UseG1GC");
+        assertPinning(false, "unknown", "--limit-modules=java.base");
+        assertPinning(true, "is always", "-Dgangway.pinning=always");
+        assertPinning(false, "is never", "-Dgangway.pinning=never");
+        assertPinning(false, "-Xcheck:jni", "-Dgangway.pinning=always", "-Xcheck:jni");
+        Run.of(NO_DRIVERS, JAVA, "-XX:+UseSerialGC", "-Dgangway.pinning=yes", "-jar", JAR).succeeds()
+                .says("Arrays:       copied, never pinned, because the serial", "\"yes\" is not auto, always or never");
+    }
+
+    private static void assertPinning(boolean pins, String reason, String... options) {
+        JsonObject report = parse(Run.of(NO_DRIVERS, JAVA, "-XX:-UseSerialGC", List.of(options), "-jar", JAR, "--json").succeeds());
+        assertEquals(pins, report.get("pinning").getAsBoolean(), report::toString);
+        assertTrue(report.get("pinningReason").getAsString().contains(reason), report::toString);
     }
 
     @Test

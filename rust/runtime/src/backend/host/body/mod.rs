@@ -21,6 +21,7 @@ use self::declared::{Declared, Variant};
 use self::launch::{Launch, Pace};
 pub(crate) use self::level::vector_level;
 use self::library::Plugin;
+pub use self::team::share;
 pub(crate) use self::team::{for_each_part, threads};
 use crate::backend::{Argument, Constant, InPlace, Parameter, ParameterKind, Program};
 use crate::error::{bail, error};
@@ -62,6 +63,17 @@ impl RustBody {
             .map_err(|reason| error!(Argument, "the kernel {} refuses this launch: {reason}", self.name()))
     }
 
+    /// Whether it writes every byte of the argument at `index`, whatever that held before.
+    pub(crate) fn overwrites(&self, range: &Range, arguments: &[Argument], index: usize) -> bool {
+        let (slot, parameter) = (&self.declared.slots[index], &self.declared.parameters[index]);
+        let (ParameterKind::Pointer(pointer), Argument::Global(view)) = (&parameter.kind, &arguments[index]) else {
+            return false;
+        };
+        let written = u128::from(range.count()) * u128::from(slot.per_index);
+        let is_whole = written.checked_mul(pointer.pointee_bytes.into()) == Some(view.bytes.into());
+        self.declared.overwrites && slot.kind == abi::SHARE && slot.per_index_parameter.is_none() && is_whole
+    }
+
     /// The general body.
     pub(crate) fn program(self: &Arc<Self>) -> Arc<dyn Program> {
         Arc::new(RustProgram { body: self.clone(), variants: Vec::new() })
@@ -101,7 +113,7 @@ struct RustProgram {
 
 impl RustProgram {
     /// The CPU must have `level`.
-    fn run(
+    fn run_at(
         &self,
         level: gangway_kernel::Level,
         range: &Range,
@@ -153,19 +165,12 @@ impl Program for RustProgram {
 }
 
 impl InPlace for RustProgram {
-    fn run_slice(&self, range: &Range, arguments: &[Argument], first: u64, count: u64) -> Result<u64> {
-        let end = parts::round_piece(range, first + count.clamp(1, range.count() - first)).min(range.count());
-        self.run(level::level(), range, arguments, first..end).map(|()| end)
+    fn run(&self, range: &Range, arguments: &[Argument], indices: std::ops::Range<u64>) -> Result<()> {
+        self.run_at(level::level(), range, arguments, indices)
     }
 
-    fn overwrites(&self, range: &Range, arguments: &[Argument], index: usize) -> bool {
-        let (declared, argument) = (&self.body.declared, &arguments[index]);
-        let (slot, ParameterKind::Pointer(pointer)) = (&declared.slots[index], &declared.parameters[index].kind) else {
-            return false;
-        };
-        let written = u128::from(range.count()) * u128::from(slot.per_index);
-        let is_whole = matches!(argument, Argument::Global(view) if written.checked_mul(pointer.pointee_bytes.into()) == Some(view.bytes.into()));
-        declared.overwrites && slot.kind == abi::SHARE && slot.per_index_parameter.is_none() && is_whole
+    fn slice_end(&self, range: &Range, first: u64, most: u64) -> u64 {
+        parts::slice_end(range, first, most)
     }
 }
 
@@ -179,5 +184,5 @@ fn run_at(level: gangway_kernel::Level, program: &dyn Program, range: &Range, ar
     let Some(program) = (program as &dyn Any).downcast_ref::<RustProgram>() else {
         bail!(Internal, "the host was given another device's program");
     };
-    program.run(level, range, arguments, 0..range.count())
+    program.run_at(level, range, arguments, 0..range.count())
 }

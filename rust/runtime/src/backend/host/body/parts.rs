@@ -59,9 +59,32 @@ pub(super) fn round_piece(range: &Range, indices: u64) -> u64 {
     indices.max(1).next_multiple_of(unit)
 }
 
+/// The end of a slice of at most `most` indices from `first` on, and of at least one. It is on the coarsest border
+/// that such a slice can hold twice, and a slice that starts between two of those goes only to the next.
+pub(super) fn slice_end(range: &Range, first: u64, most: u64) -> u64 {
+    if most >= range.count() - first {
+        return range.count();
+    }
+    let [width, height, _] = range.size();
+    let unit = [width * height, width.saturating_mul(4), width, 64].into_iter().find(|&unit| unit <= most / 2);
+    let unit = unit.unwrap_or(1);
+    if first.is_multiple_of(unit) { first + most.max(1) / unit * unit } else { first.next_multiple_of(unit) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_slice_is_never_rounded_up() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..20_000 {
+            let range = Range::of(&[(); 3].map(|()| 1 << random.u32(0..10) | random.u64(0..2))).unwrap();
+            let (first, most) = (random.u64(0..range.count()), (1 << random.u32(0..24)) - random.u64(0..2));
+            let end = slice_end(&range, first, most);
+            assert!(first < end && end <= range.count().min(first + most.max(1)), "{first}..{end} of {range}");
+        }
+    }
 
     /// The row-major indices of a box, which must be contiguous.
     fn indices([width, height, _]: [u64; 3], (start, end): Bounds) -> Vec<u64> {

@@ -20,6 +20,8 @@ const VARIABLE: &str = "GANGWAY_THREADS";
 const MAX_THREADS: usize = 1024;
 /// About the cost of a sleep and a wake-up.
 const SPIN: Duration = Duration::from_micros(60);
+/// A helper that has slept this long ends, and so leaves nothing behind in a JVM that it was attached to.
+const LIFETIME: Duration = Duration::from_secs(2);
 const STACK_BYTES: usize = 8 << 20;
 
 static STATE: Mutex<State> = Mutex::new(State { offers: Vec::new(), helpers: 0, spinning: 0, asleep: 0, waiting: 0 });
@@ -75,7 +77,7 @@ pub(crate) fn for_each_part(parts: usize, work: &(dyn Fn(usize) + Sync)) {
 
 /// Calls `work` on this thread, and perhaps at the same time on others: `most` calls in all, at most. Each call should
 /// claim pieces of a common job until none is left. A panic in any of them continues here, once all have returned.
-pub(super) fn share(most: usize, work: &(dyn Fn() + Sync)) {
+pub fn share(most: usize, work: &(dyn Fn() + Sync)) {
     let places = most.min(threads()).saturating_sub(1);
     if places == 0 {
         return work();
@@ -128,13 +130,15 @@ impl Drop for Withdrawal<'_> {
 }
 
 fn help() {
-    let mut state = lock(&STATE);
+    let (mut state, mut expired) = (lock(&STATE), false);
     loop {
-        state = match state.offers.iter().position(|listing| listing.places > 0) {
-            Some(position) => join(state, position),
+        (state, expired) = match state.offers.iter().position(|listing| listing.places > 0) {
+            Some(position) => (join(state, position), false),
+            None if expired => break,
             None => idle(state),
         };
     }
+    state.helpers -= 1;
 }
 
 fn join(mut state: MutexGuard<'static, State>, position: usize) -> MutexGuard<'static, State> {
@@ -154,19 +158,21 @@ fn join(mut state: MutexGuard<'static, State>, position: usize) -> MutexGuard<'s
     state
 }
 
-fn idle(mut state: MutexGuard<'static, State>) -> MutexGuard<'static, State> {
+/// Waits for an offer, and says whether it has given up.
+fn idle(mut state: MutexGuard<'static, State>) -> (MutexGuard<'static, State>, bool) {
     let seen = OFFERS_MADE.load(Ordering::Relaxed);
     state.spinning += 1;
     drop(state);
     let offered = spin_until(|| OFFERS_MADE.load(Ordering::Relaxed) != seen);
     let mut state = lock(&STATE);
     state.spinning -= 1;
-    if !offered && state.offers.iter().all(|listing| listing.places == 0) {
-        state.asleep += 1;
-        state = OFFERED.wait(state).unwrap_or_else(PoisonError::into_inner);
-        state.asleep -= 1;
+    if offered || state.offers.iter().any(|listing| listing.places > 0) {
+        return (state, false);
     }
-    state
+    state.asleep += 1;
+    let (mut state, sleep) = OFFERED.wait_timeout(state, LIFETIME).unwrap_or_else(PoisonError::into_inner);
+    state.asleep -= 1;
+    (state, sleep.timed_out())
 }
 
 /// Whether `condition` came true within [`SPIN`]. It yields, since the thread that it waits for may need this core.

@@ -1,4 +1,4 @@
-//! Keeps drivers idle while the process ends.
+//! Keeps guarded drivers idle while the process ends.
 //!
 //! `exit` destroys a compiler's static objects while other threads run on, and PoCL compiles on threads of its own,
 //! long after a launch was enqueued. So a handler of ours refuses further calls and waits for the queues. Exit
@@ -12,6 +12,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::super::raw::Queue;
+use super::Guard;
 use crate::sync::lock;
 
 const POLL: Duration = Duration::from_millis(1);
@@ -30,24 +31,31 @@ thread_local! {
 }
 
 /// Lasts while a thread is inside a driver.
-pub(in super::super) struct Inside(());
+pub(in super::super) struct Inside {
+    is_counted: bool,
+}
 
-/// `None` once the process is ending.
+/// `None` once the process is ending, if the driver is guarded.
 #[inline]
-pub(in super::super) fn enter_driver() -> Option<Inside> {
+pub(in super::super) fn enter_driver(guard: &Guard) -> Option<Inside> {
+    if !guard.is_on() {
+        return Some(Inside { is_counted: false });
+    }
     CALLS_IN_DRIVER.fetch_add(1, SeqCst);
-    let inside = Inside(());
+    let inside = Inside { is_counted: true };
     (!CLOSED.load(SeqCst) || IS_DRAINING.get()).then_some(inside)
 }
 
 impl Drop for Inside {
     #[inline]
     fn drop(&mut self) {
-        CALLS_IN_DRIVER.fetch_sub(1, SeqCst);
+        if self.is_counted {
+            CALLS_IN_DRIVER.fetch_sub(1, SeqCst);
+        }
     }
 }
 
-/// Has the exit wait for this queue, as long as it lives.
+/// Has the exit wait for this queue, as long as it lives, if its driver is guarded by then.
 pub(in super::super) fn watch(queue: &Arc<Queue>) {
     let mut queues = lock(&QUEUES);
     if queues.len() == queues.capacity() {
@@ -78,7 +86,7 @@ pub fn stop_for_exit(limit: Duration) {
 }
 
 /// Makes our exit handler the first to run.
-pub(in super::super) fn arm() {
+pub(super) fn arm() {
     ARMED.store(true, SeqCst);
     if !CLOSED.load(SeqCst) {
         register();
@@ -128,7 +136,7 @@ fn drain(limit: Duration, may_start: fn() -> bool) -> bool {
         IS_DRAINING.set(true);
         wait_until(limit, may_start);
         let queues: Vec<_> = lock(&QUEUES).iter().filter_map(Weak::upgrade).collect();
-        for queue in queues {
+        for queue in queues.iter().filter(|queue| queue.is_guarded()) {
             let _ = queue.finish();
         }
     };

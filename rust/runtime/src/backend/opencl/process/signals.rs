@@ -4,8 +4,10 @@
 //! those signals and a dozen more, once, in order to delete temporary files; it loses nothing if we take them back.
 //! PoCL takes SIGFPE in order to step over a kernel's division by zero, and does need it. So SIGFPE gets a handler of
 //! ours, which asks the JVM first and then the driver.
+//!
+//! The libraries that `intercept` reaches never get to install a handler. Those of any other are put back afterwards.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{CStr, CString, c_int, c_void};
 use std::fs::File;
 use std::mem::{transmute, zeroed};
 use std::ptr::{null, null_mut};
@@ -23,6 +25,35 @@ type JvmHandler = unsafe extern "C" fn(c_int, *mut siginfo_t, *mut c_void, c_int
 static JVM_HANDLER: OnceLock<JvmHandler> = OnceLock::new();
 /// The address of a [`Handler`]. It is set before [`on_division_fault`] is installed.
 static DRIVER_HANDLER: AtomicUsize = AtomicUsize::new(0);
+/// How often a driver has taken a signal, or tried to.
+static THEFTS: AtomicUsize = AtomicUsize::new(0);
+
+const LLVM_REGISTERS_HANDLERS: &CStr = c"_ZN4llvm3sys20SetInterruptFunctionEPFvvE";
+
+pub(super) fn thefts() -> usize {
+    THEFTS.load(Ordering::Relaxed)
+}
+
+/// Whether the library that holds this address depends on a shared LLVM, which takes signals for whoever uses it first.
+pub(super) fn links_llvm(address: usize) -> bool {
+    modules::holding(address).and_then(|library| modules::symbol(&library, LLVM_REGISTERS_HANDLERS)).is_some()
+}
+
+/// What a driver's `sigaction` call comes to. It returns the action that was in place.
+pub(super) fn answer(signal: c_int, asked: Option<&sigaction>) -> sigaction {
+    let mut wanted = exchange(signal, None);
+    let before = wanted;
+    if let Some(asked) = asked {
+        THEFTS.fetch_add(1, Ordering::Relaxed);
+        if signal == SIGFPE {
+            share_division_faults(&mut wanted, asked);
+        }
+        if wanted.sa_sigaction != before.sa_sigaction {
+            exchange(signal, Some(&wanted));
+        }
+    }
+    before
+}
 
 unsafe extern "C" fn on_division_fault(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: both are signal handlers in libraries that stay loaded, and get the kernel's own arguments.
@@ -63,10 +94,13 @@ pub(super) struct LoadGuard {
     wanted: Vec<(c_int, sigaction)>,
     /// Held so that another copy of this library does not mistake a driver's handlers for the process's own.
     turn: Option<File>,
+    /// The libraries from before, which are no driver's doing.
+    earlier: Vec<CString>,
 }
 
 impl LoadGuard {
     pub fn new() -> Self {
+        modules::pin_this_library();
         // Copies of a library share no static, but they do share this folder.
         let turn = File::open("/proc/self/task").ok().filter(|folder| folder.lock().is_ok());
         let jvm = modules::holding(exchange(SIGFPE, None).sa_sigaction)
@@ -75,7 +109,7 @@ impl LoadGuard {
             // SAFETY: that is the type which HotSpot gives this export.
             JVM_HANDLER.get_or_init(|| unsafe { transmute::<*mut c_void, JvmHandler>(jvm.as_ptr()) });
         }
-        Self { wanted: snapshot(), turn }
+        Self { wanted: snapshot(), turn, earlier: modules::all() }
     }
 
     /// Puts back the handlers that have been replaced, and tells whether there were any.
@@ -86,6 +120,11 @@ impl LoadGuard {
             if found.sa_sigaction == wanted.sa_sigaction {
                 continue;
             }
+            // `answer` has shared the signal already.
+            if found.sa_sigaction == on_division_fault as Handler as usize {
+                *wanted = found;
+                continue;
+            }
             // Another thread may have asked for a handler: Java code, or a library that takes a free signal. LLVM
             // takes SIGUSR1 with other flags. `is_jvm` may wait for a library to load, so it comes last.
             let was_free = [SIG_DFL, SIG_IGN].contains(&wanted.sa_sigaction) && *signal != libc::SIGUSR1;
@@ -94,6 +133,7 @@ impl LoadGuard {
                 continue;
             }
             changed = true;
+            THEFTS.fetch_add(1, Ordering::Relaxed);
             // A driver may install one more handler between any two of these calls, and it must not get lost.
             loop {
                 if *signal == SIGFPE {
@@ -129,9 +169,10 @@ impl Drop for LoadGuard {
         self.restore();
         // LLVM would otherwise take the signals in the middle of its first build. Once it believes that it has them,
         // it never tries again, unless one arrived before we took them back: hence the repeats.
-        let is_llvm_library = |path: &std::ffi::CString| path.to_string_lossy().contains("libLLVM");
-        for library in modules::all().into_iter().filter(is_llvm_library) {
-            let Some(register) = modules::symbol(&library, c"_ZN4llvm3sys20SetInterruptFunctionEPFvvE") else {
+        let is_llvm_library =
+            |path: &CString| path.to_string_lossy().contains("libLLVM") && !self.earlier.contains(path);
+        for library in modules::all().into_iter().filter(is_llvm_library).collect::<Vec<_>>() {
+            let Some(register) = modules::symbol(&library, LLVM_REGISTERS_HANDLERS) else {
                 continue;
             };
             for _ in 0..100 {
@@ -162,6 +203,7 @@ impl Drop for CompileGuard {
     fn drop(&mut self) {
         for (signal, before) in &self.0 {
             if !is_llvm(before) && is_llvm(&exchange(*signal, None)) {
+                THEFTS.fetch_add(1, Ordering::Relaxed);
                 exchange(*signal, Some(before));
             }
         }

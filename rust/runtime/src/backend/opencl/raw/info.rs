@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use opencl_sys::*;
 
-use super::{Driver, Failure, Handle, Status, call};
+use super::{Driver, Failure, Guard, Handle, Status, call};
 
 /// A `clGet*Info` call that lacks only the size of the answer, its place, and the place for its size.
 pub(super) trait Query: Fn(usize, *mut c_void, *mut usize) -> Status<()> {}
@@ -59,7 +59,9 @@ fn handles(none: cl_int, list: impl Fn(cl_uint, *mut *mut c_void, *mut cl_uint) 
 impl Driver {
     pub fn platforms(self) -> Status<Vec<PlatformId>> {
         let found = handles(CL_PLATFORM_NOT_FOUND_KHR, |n, to, count| call!(self, clGetPlatformIDs(n, to, count)))?;
-        Ok(found.into_iter().map(|handle| PlatformId { driver: self, handle }).collect())
+        let platform =
+            |handle: Handle| PlatformId { driver: Self { guard: Guard::of(handle.0.addr()), ..self }, handle };
+        Ok(found.into_iter().map(platform).collect())
     }
 }
 
@@ -99,6 +101,21 @@ pub(in super::super) struct DeviceId {
 impl DeviceId {
     pub fn identity(self) -> usize {
         self.handle.0.addr()
+    }
+
+    pub fn guard(self) -> &'static Guard {
+        self.driver.guard
+    }
+
+    /// The address of one of its driver's own functions, or 0 where there is no ICD loader to need the table of them.
+    pub fn driver_function(self) -> usize {
+        const GET_DEVICE_INFO: usize = 3;
+        let platform = PlatformId { driver: self.driver, handle: self.platform };
+        if !platform.text(CL_PLATFORM_EXTENSIONS).is_ok_and(|extensions| extensions.contains("cl_khr_icd")) {
+            return 0;
+        }
+        // SAFETY: by `cl_khr_icd`, each object starts with a pointer to its driver's table of functions.
+        unsafe { self.handle.0.cast::<*const usize>().read().add(GET_DEVICE_INFO).read() }
     }
 
     fn query(self, name: cl_device_info) -> impl Query {

@@ -14,7 +14,7 @@ pub(super) use info::{DeviceId, PlatformId};
 pub(super) use objects::{Buffer, Context, Event, Queue};
 pub(super) use programs::{Grid, Kernel, Program, Value};
 
-use super::process::exit;
+use super::process::{Guard, exit};
 use crate::error::{Error, error};
 use crate::sync::lock;
 
@@ -49,17 +49,21 @@ pub(super) struct Driver {
     api: &'static OpenClRuntime,
     /// Whether the driver is not thread-safe, whatever the specification says.
     serial: bool,
+    guard: &'static Guard,
 }
 
 impl Driver {
     /// Opens the OpenCL library, or gives the reason why not.
     pub fn open() -> Result<Self, String> {
-        cl3::load_library().as_ref().map(|api| Self { api, serial: false }).map_err(ToString::to_string)
+        cl3::load_library()
+            .as_ref()
+            .map(|api| Self { api, serial: false, guard: Guard::of_loader() })
+            .map_err(ToString::to_string)
     }
 
     fn call(self, call: &'static str, make: impl FnOnce(&OpenClRuntime) -> Option<cl_int>) -> Status<()> {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-        let Some(_inside) = exit::enter_driver() else { return Err(Failure { call, code: EXITING }) };
+        let Some(_inside) = exit::enter_driver(self.guard) else { return Err(Failure { call, code: EXITING }) };
         let _alone = self.serial.then(|| lock(&ONE_AT_A_TIME));
         match make(self.api).unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE) {
             CL_SUCCESS => Ok(()),

@@ -79,6 +79,10 @@ impl Queue {
         self.handle.0.expose_provenance() as u64
     }
 
+    pub fn is_guarded(&self) -> bool {
+        self.driver.guard.is_on()
+    }
+
     pub fn flush(&self) -> Status<()> {
         call!(self.driver, clFlush(self.handle.0))
     }
