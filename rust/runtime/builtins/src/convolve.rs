@@ -7,8 +7,9 @@
 use std::ops::Range;
 
 use gangway_kernel::{Array, JavaEnum, Part, kernel};
+use pulp::Simd;
 
-use crate::vector::{self, Vector};
+use crate::vector::{self, add_product, with_simd};
 use crate::{not_negative, sizes};
 
 /// What lies outside the image.
@@ -42,16 +43,7 @@ pub fn convolve(part: Part, radius: i32, edge: Edge, weights: &[f32], source: &[
     let side = 2 * radius + 1;
     let (weights, source) = (&weights[..side * side], &source[..width * height]);
     let filter = Filter { radius, weights, image: Image { edge, source, width, height } };
-    // SAFETY: the CPU has the part's level.
-    unsafe {
-        match part.level() {
-            #[cfg(target_arch = "x86_64")]
-            gangway_kernel::Level::Avx512 => filter.part::<vector::Avx512>(part, target),
-            #[cfg(target_arch = "x86_64")]
-            gangway_kernel::Level::Avx2 => filter.part::<vector::Avx2>(part, target),
-            _ => filter.part::<vector::Baseline>(part, target),
-        }
-    }
+    with_simd!(part.level(), |simd| filter.part(simd, part, target));
 }
 
 fn check(range: Part, radius: i32, weights: Array, source: Array, target: Array) -> Result<(), String> {
@@ -114,40 +106,34 @@ const CACHE_LINE: usize = 16;
 const AHEAD: usize = 5 * CACHE_LINE;
 
 impl Filter<'_> {
-    /// # Safety
-    /// The CPU must have `V`.
     #[inline(always)]
-    unsafe fn part<V: Vector>(self, part: Part, target: &mut [f32]) {
+    fn part<S: Simd>(self, simd: S, part: Part, target: &mut [f32]) {
         let (columns, mut y, mut scratch) = (part.x(), part.y().start, Scratch::default());
         // A single weight has nothing to share between rows.
         let banded = if self.radius == 0 { 0 } else { part.y().len() / 4 * 4 };
         let (bands, rows) = target.split_at_mut(banded * columns.len());
         for band in bands.chunks_exact_mut(4 * columns.len()) {
-            // SAFETY: the caller's promise.
-            unsafe { self.band::<V, 4, 2>(columns.clone(), y, band, &mut scratch) };
+            self.band::<S, 4, 2>(simd, columns.clone(), y, band, &mut scratch);
             y += 4;
         }
         for row in rows.chunks_exact_mut(columns.len()) {
-            // SAFETY: the caller's promise.
-            unsafe { self.band::<V, 1, 4>(columns.clone(), y, row, &mut scratch) };
+            self.band::<S, 1, 4>(simd, columns.clone(), y, row, &mut scratch);
             y += 1;
         }
     }
 
     /// Computes these columns of the `ROWS` rows from `y` on, in tiles that are `VECTORS` wide.
-    ///
-    /// # Safety
-    /// The CPU must have `V`.
     #[inline(always)]
-    unsafe fn band<V: Vector, const ROWS: usize, const VECTORS: usize>(
+    fn band<S: Simd, const ROWS: usize, const VECTORS: usize>(
         self,
+        simd: S,
         columns: Range<usize>,
         y: usize,
         band: &mut [f32],
         scratch: &mut Scratch,
     ) {
         let Self { radius, image: Image { source, width, height, .. }, .. } = self;
-        let (tile_width, band_width) = (VECTORS * V::LANES, columns.len());
+        let (tile_width, band_width) = (VECTORS * S::F32_LANES, columns.len());
         let rows_inside = y >= radius && y + ROWS + radius <= height;
         let collides = collide(&source[y * width + columns.start..], band);
         for first in (0..band_width).step_by(STRIP) {
@@ -179,8 +165,7 @@ impl Filter<'_> {
                     true => (&mut scratch.strip[offset - first..], STRIP_STRIDE),
                     false => (&mut band[offset..], band_width),
                 };
-                // SAFETY: the caller's promise.
-                unsafe { self.tile::<V, ROWS, VECTORS>(input, stride, output, output_stride) };
+                self.tile::<S, ROWS, VECTORS>(simd, input, stride, output, output_stride);
             }
             if staged {
                 for (row, computed) in band.chunks_exact_mut(band_width).zip(scratch.strip.chunks_exact(STRIP_STRIDE)) {
@@ -191,35 +176,33 @@ impl Filter<'_> {
     }
 
     /// `input` starts at the corner of the tile's window.
-    ///
-    /// # Safety
-    /// The CPU must have `V`.
     #[inline(always)]
-    unsafe fn tile<V: Vector, const ROWS: usize, const VECTORS: usize>(
+    fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
         self,
+        simd: S,
         input: &[f32],
         stride: usize,
         output: &mut [f32],
         output_stride: usize,
     ) {
-        let (side, tile_width) = (2 * self.radius + 1, VECTORS * V::LANES);
+        let (side, tile_width) = (2 * self.radius + 1, VECTORS * S::F32_LANES);
         assert!(side >= ROWS - 1 && input.len() >= (ROWS + side - 2) * stride + tile_width + side - 1);
         assert!(output.len() >= (ROWS - 1) * output_stride + tile_width);
         // SAFETY: the assertions cover the last load and the last store, and there are `side * side` weights.
         unsafe {
-            let mut sums = [[V::splat(0.0); VECTORS]; ROWS];
+            let mut sums = [[simd.splat_f32s(0.0); VECTORS]; ROWS];
             // Adds these columns of one line of the window to the rows that it has weights for.
             macro_rules! add_line {
                 ($line:expr, $columns:expr, |$row:pat_param| $has_weights:expr) => {
                     for column in $columns {
                         let from = input.as_ptr().add($line * stride + column);
                         for vector in 0..VECTORS {
-                            let value = V::load(from.add(vector * V::LANES));
+                            let value = from.cast::<S::f32s>().add(vector).read_unaligned();
                             for (row, sums) in sums.iter_mut().enumerate() {
                                 let $row = row;
                                 if $has_weights {
                                     let weight = *self.weights.get_unchecked(($line - row) * side + column);
-                                    sums[vector] = sums[vector].add_product(V::splat(weight), value);
+                                    sums[vector] = add_product(simd, sums[vector], simd.splat_f32s(weight), value);
                                 }
                             }
                         }
@@ -250,7 +233,7 @@ impl Filter<'_> {
             }
             for (row, sums) in sums.iter().enumerate() {
                 for (vector, sum) in sums.iter().enumerate() {
-                    sum.store(output.as_mut_ptr().add(row * output_stride + vector * V::LANES));
+                    output.as_mut_ptr().add(row * output_stride).cast::<S::f32s>().add(vector).write_unaligned(*sum);
                 }
             }
         }

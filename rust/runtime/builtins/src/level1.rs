@@ -1,9 +1,10 @@
 //! SAXPY and SDOT.
 
 use gangway_kernel::{Accumulator, Array, Operator, Part, kernel};
+use pulp::{Simd, bytemuck};
 
 use crate::sizes;
-use crate::vector::{self, Vector};
+use crate::vector::{add_product, with_simd};
 
 /// `y = a * x + y`
 #[kernel(in_place, check = check_vectors(part, x, y))]
@@ -17,55 +18,45 @@ pub fn saxpy(part: Part, a: f32, x: &[f32], y: &mut [f32]) {
 #[kernel(in_place, check = check_vectors(part, x, y).and_then(|()| check_sum(sum)))]
 pub fn sdot(part: Part, x: &[f32], y: &[f32], sum: &mut Accumulator<f32>) {
     let (x, y) = (&x[part.indices()], &y[part.indices()]);
-    // SAFETY: the CPU has the part's level.
-    let total = unsafe {
-        match part.level() {
-            #[cfg(target_arch = "x86_64")]
-            gangway_kernel::Level::Avx512 => dot::<vector::Avx512>(x, y),
-            #[cfg(target_arch = "x86_64")]
-            gangway_kernel::Level::Avx2 => dot::<vector::Avx2>(x, y),
-            _ => dot::<vector::Baseline>(x, y),
-        }
-    };
-    sum.combine(total as f32);
+    sum.combine(with_simd!(part.level(), |simd| dot(simd, x, y)) as f32);
 }
 
-/// # Safety
-/// The CPU must have `V`.
 #[inline(always)]
-unsafe fn dot<V: Vector>(x: &[f32], y: &[f32]) -> f64 {
+fn dot<S: Simd>(simd: S, x: &[f32], y: &[f32]) -> f64 {
     // Reading several stretches of the arrays in turn keeps more memory requests in flight.
     const STREAMS: usize = 4;
     // A lane adds this many products as floats before it moves them to a double, which bounds the error.
     const RUN: usize = 128;
-    let (y, step) = (&y[..x.len()], 2 * V::LANES);
-    let steps = x.len() / (STREAMS * step);
-    let (stretch, mut totals) = (steps * step, [0.0; 16]);
-    for first in (0..steps).step_by(RUN) {
-        let mut lanes = [0.0; 16];
-        // SAFETY: the loads end at `STREAMS * stretch`, inside both arrays, and no vector has more than 16 lanes.
-        unsafe {
-            let mut sums = [[V::splat(0.0); 2]; STREAMS];
-            for index in first..steps.min(first + RUN) {
-                for (stream, sums) in sums.iter_mut().enumerate() {
-                    for (half, sum) in sums.iter_mut().enumerate() {
-                        let at = stream * stretch + index * step + half * V::LANES;
-                        *sum = sum.add_product(V::load(x.as_ptr().add(at)), V::load(y.as_ptr().add(at)));
-                    }
+    let y = &y[..x.len()];
+    let (x_pairs, y_pairs) = (S::as_simd_f32s(x).0.as_chunks::<2>().0, S::as_simd_f32s(y).0.as_chunks::<2>().0);
+    let (stretch, mut totals) = (x_pairs.len() / STREAMS, [0.0; 16]);
+    for first in (0..stretch).step_by(RUN) {
+        let (count, zero) = (RUN.min(stretch - first), simd.splat_f32s(0.0));
+        // Of one known length, so that the loop has no bounds checks.
+        let mut runs = [(&x_pairs[..0], &y_pairs[..0]); STREAMS];
+        for (stream, run) in runs.iter_mut().enumerate() {
+            let start = stream * stretch + first;
+            *run = (&x_pairs[start..][..count], &y_pairs[start..][..count]);
+        }
+        let mut sums = [[zero; 2]; STREAMS];
+        for index in 0..count {
+            for (sums, (x, y)) in sums.iter_mut().zip(&runs) {
+                for (half, sum) in sums.iter_mut().enumerate() {
+                    *sum = add_product(simd, *sum, x[index][half], y[index][half]);
                 }
             }
-            let mut all = V::splat(0.0);
-            for &sum in sums.as_flattened() {
-                all = all.add_product(sum, V::splat(1.0));
-            }
-            all.store(lanes.as_mut_ptr());
         }
-        for lane in 0..V::LANES {
-            totals[lane] += f64::from(lanes[lane]);
+        let mut all = zero;
+        for &sum in sums.as_flattened() {
+            all = simd.add_f32s(all, sum);
+        }
+        for (total, &lane) in totals.iter_mut().zip(bytemuck::cast_slice::<_, f32>(&[all])) {
+            *total += f64::from(lane);
         }
     }
-    let rest = x[STREAMS * stretch..].iter().zip(&y[STREAMS * stretch..]).map(|(&x, &y)| f64::from(x * y));
-    totals[..V::LANES].iter().copied().chain(rest).sum()
+    let done = STREAMS * stretch * 2 * S::F32_LANES;
+    let rest = x[done..].iter().zip(&y[done..]).map(|(&x, &y)| f64::from(x * y));
+    totals[..S::F32_LANES].iter().copied().chain(rest).sum()
 }
 
 #[inline]
