@@ -1,6 +1,5 @@
 package dev.gangway.bench;
 
-import dev.gangway.CommandQueue;
 import dev.gangway.Device;
 import dev.gangway.Kernels;
 import dev.gangway.Range;
@@ -11,10 +10,13 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 
 /** The dot product of two resident vectors. */
-public abstract class Sdot extends Workload {
-    @Param("16777216")
-    public int n;
+public abstract class Sdot extends TwoVectors {
     final float[] sum = new float[1];
+
+    @Override
+    float[] input(int seed) {
+        return Inputs.signs(seed, n);
+    }
 
     @Override
     protected float[] result() {
@@ -22,22 +24,18 @@ public abstract class Sdot extends Workload {
     }
 
     public static class Ours extends Sdot {
-        private CommandQueue queue;
-        private Var x;
-        private Var y;
+        private Resident data;
 
         @Override
         protected void prepare() {
-            queue = own(Device.host().newQueue());
-            x = resident(queue, Inputs.signs(1, n));
-            y = resident(queue, Inputs.signs(2, n));
+            data = residentOn(Device.host());
         }
 
         @Benchmark
         @Override
         public void run() {
             sum[0] = 0;
-            queue.launch(Kernels.SDOT, Range.of(n), x, y, Var.of(sum).reduce(Reduction.SUM));
+            data.queue().launch(Kernels.SDOT, Range.of(n), data.x(), data.y(), Var.of(sum).reduce(Reduction.SUM));
         }
     }
 
@@ -45,14 +43,11 @@ public abstract class Sdot extends Workload {
         /** OpenBLAS's sdot may keep to one thread. With several slices, each thread calls it on its own. */
         @Param("1")
         public int slices;
-        private long x;
-        private long y;
+        private Copies data;
 
         @Override
         protected void prepare() {
-            OpenBlas.requireFullSpeed();
-            x = OpenBlas.copyOf(Inputs.signs(1, n));
-            y = OpenBlas.copyOf(Inputs.signs(2, n));
+            data = copiesForBlas();
         }
 
         @Benchmark
@@ -65,7 +60,7 @@ public abstract class Sdot extends Workload {
         private float slice(int index) {
             long from = (long) n * index / slices;
             long to = (long) n * (index + 1) / slices;
-            return OpenBlas.sdot((int) (to - from), x + from * Float.BYTES, y + from * Float.BYTES);
+            return OpenBlas.sdot((int) (to - from), data.x() + from * Float.BYTES, data.y() + from * Float.BYTES);
         }
     }
 }
