@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use gangway_runtime::pool::{Options, Pool, PoolConfig, Task};
-use gangway_runtime::{Device, Error, ErrorKind, FinishAction, Kernel, Range, Result, Var};
+use gangway_runtime::{Device, ElementType, Error, ErrorKind, FinishAction, Kernel, Queue, Range, Result, Var};
 
 fn host_pool(queues: usize, capacity: usize) -> Result<Pool> {
     let mut config = PoolConfig::new(vec![Device::host()]);
@@ -124,4 +124,33 @@ fn an_impossible_configuration_is_refused() {
     for refused in [host_pool(0, 1), host_pool(1, 0), host_pool(usize::MAX, 1), Pool::new(&PoolConfig::new(vec![]))] {
         assert_eq!(kind(refused), Some(ErrorKind::Argument));
     }
+}
+
+#[test]
+fn neither_of_two_closes_returns_before_the_commands_are_complete() -> Result<()> {
+    const SIDE: u64 = 768;
+    let device = Device::host();
+    let enqueue = move |queue: &Queue| {
+        let [a, c] = [(); 2].map(|()| queue.device().allocate(ElementType::Float, SIDE * SIDE));
+        let (a, c) = (a?, c?);
+        let (a, c) = (Var::of_buffer(&a), Var::of_buffer(&c));
+        let arguments = [(SIDE as i32).into(), 1.0f32.into(), a.into(), a.into(), 0.0f32.into(), c.into()];
+        (0..4).try_for_each(|_| queue.launch(&Kernel::sgemm(), Range::of(&[SIDE, SIDE])?, &arguments))
+    };
+    // Each closer gives the time of the kernels that were complete when its close returned.
+    let race = |close: &(dyn Fn() -> Result<u64> + Sync)| {
+        let [first, second] = thread::scope(|scope| [(); 2].map(|()| scope.spawn(close)).map(|closer| closer.join()));
+        assert_eq!(first.unwrap()?, second.unwrap()?);
+        Result::Ok(())
+    };
+
+    let queue = device.new_profiling_queue()?;
+    enqueue(&queue)?;
+    race(&|| queue.close().map(|()| queue.stats().kernel_nanos))?;
+
+    let mut config = PoolConfig::new(vec![device]);
+    (config.queues_per_device, config.profiling) = (1, true);
+    let pool = Pool::new(&config)?;
+    pool.submit(enqueue)?.join()?;
+    race(&|| pool.close().map(|()| pool.stats().queues[0].kernel_nanos))
 }

@@ -61,10 +61,14 @@ impl DeviceBuffer {
 
     /// Frees its storage, once the commands that use it are complete. A view leaves its mapping as it is.
     pub fn close(&self) {
+        // The device's lock comes first, so that a second close cannot return ahead of the release.
+        let mut books = self.device.0.ledger.lock();
         let hold = std::mem::replace(&mut *lock(&self.hold), Hold::Closed);
-        if let Hold::Owner(storage) = hold {
-            self.device.0.ledger.lock().release(&storage);
+        if let Hold::Owner(storage) = &hold {
+            books.release(storage);
         }
+        // Dropping the storage may free it, which is slow.
+        drop(books);
     }
 
     pub(crate) fn bytes(&self) -> u64 {
@@ -100,5 +104,29 @@ impl Drop for DeviceBuffer {
 impl fmt::Debug for DeviceBuffer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}[{}] on {}", self.element, self.length(), self.device)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn neither_of_two_closes_returns_before_the_storage_is_released() {
+        let buffer = Device::host().allocate(ElementType::Int, 1).unwrap();
+        let storage = buffer.span_on(buffer.device()).unwrap().storage;
+        thread::scope(|scope| {
+            let _holds_up_the_release = buffer.device.0.ledger.lock();
+            for _ in 0..2 {
+                scope.spawn(|| {
+                    buffer.close();
+                    assert!(!storage.is_live());
+                });
+            }
+            thread::sleep(Duration::from_millis(50));
+        });
     }
 }

@@ -34,7 +34,7 @@ pub(crate) struct Storage {
 pub(crate) struct History {
     /// The last command that writes it.
     pub writer: Option<Ticket>,
-    /// Each queue's last command that has read it since.
+    /// Commands that have read it since. Each queue's last one is among them, unless that has retired.
     pub readers: SmallVec<[Ticket; 2]>,
     /// The byte ranges that a failed command could have written. They do not overlap.
     damage: Vec<(Range<u64>, Error)>,

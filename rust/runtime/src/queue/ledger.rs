@@ -4,11 +4,12 @@
 //! it conflicts with, and is *retired* once it is known to be complete: its failure goes to its queue and to the
 //! storage that it could have written, and it lets go of that storage. Nothing waits or copies under the lock.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::{Array, SmallVec, smallvec};
 
 use super::Status;
 use super::failures::Failures;
@@ -31,6 +32,8 @@ pub(crate) struct Books {
     pub(super) arriving: Vec<Section>,
     device_name: String,
     lanes: Vec<Option<Lane>>,
+    /// The places in `lanes` that hold `None`.
+    vacant_lanes: Vec<usize>,
     last_number: u64,
     waiting_for_claims: usize,
 }
@@ -87,6 +90,7 @@ impl Ledger {
             arriving: Vec::new(),
             device_name: device_name.to_owned(),
             lanes: Vec::new(),
+            vacant_lanes: Vec::new(),
             last_number: 0,
             waiting_for_claims: 0,
         };
@@ -134,7 +138,7 @@ impl Ledger {
 
 impl Books {
     pub(super) fn open_lane(&mut self, status: Arc<Status>, stream: Arc<dyn Stream>) -> usize {
-        let index = self.lanes.iter().position(Option::is_none).unwrap_or_else(|| {
+        let index = self.vacant_lanes.pop().unwrap_or_else(|| {
             self.lanes.push(None);
             self.lanes.len() - 1
         });
@@ -149,11 +153,11 @@ impl Books {
     }
 
     pub(super) fn remove_lane(&mut self, index: usize) -> Option<Lane> {
-        self.lanes[index].take()
+        self.lanes[index].take().inspect(|_| self.vacant_lanes.push(index))
     }
 
     pub fn has_queues(&self) -> bool {
-        self.lanes.iter().any(Option::is_some)
+        self.lanes.len() > self.vacant_lanes.len()
     }
 
     fn pending(&self, ticket: Ticket) -> Option<&Pending> {
@@ -176,14 +180,25 @@ impl Books {
 
     /// Whether every command that uses `storage` is complete.
     pub(super) fn is_at_rest(&mut self, storage: &Storage) -> bool {
-        users(storage).into_iter().all(|ticket| self.poll(ticket))
+        // Retiring takes the history's lock. Each reader is looked at until it has retired, and then forgotten.
+        let newest_reader = || storage.history().readers.last().copied();
+        while let Some(reader) = newest_reader() {
+            if !self.poll(reader) {
+                return false;
+            }
+            storage.history().readers.pop();
+        }
+        let writer = storage.history().writer;
+        writer.is_none_or(|writer| self.poll(writer))
     }
 
     /// Ends the life of a mapping's or a buffer's storage. The commands that still hold it count it as temporary from
     /// now on, so that it is bounded with the rest of their backlog.
     pub fn release(&mut self, storage: &Storage) {
         let bytes = storage.release();
-        for user in users(storage) {
+        let mut users = users(storage);
+        self.keep_last_pending(&mut users);
+        for user in users {
             if let Some(lane) = &mut self.lanes[user.lane]
                 && let Some(index) = lane.position(user)
             {
@@ -214,17 +229,14 @@ impl Books {
     /// Enqueues on the lane `index`, which is open.
     pub(super) fn enqueue(&mut self, index: usize, command: Command, entry: Entry) -> Result<Ticket> {
         let mut after = SmallVec::<[Ticket; 1]>::new();
-        let mut events = SmallVec::<[Arc<dyn Event>; 1]>::new();
         for (span, usage) in &entry.uses {
             let history = span.storage.history();
-            let readers = history.readers.iter().filter(|_| *usage != Use::Read);
-            for &earlier in history.writer.iter().chain(readers).filter(|earlier| earlier.lane != index) {
-                if let Some(pending) = self.pending(earlier).filter(|_| !after.contains(&earlier)) {
-                    after.push(earlier);
-                    events.push(pending.event.clone());
-                }
-            }
+            let readers = if *usage == Use::Read { &[] } else { &history.readers[..] };
+            after.extend(history.writer.iter().chain(readers).filter(|earlier| earlier.lane != index).copied());
         }
+        self.keep_last_pending(&mut after);
+        let events: SmallVec<[Arc<dyn Event>; 1]> =
+            after.iter().filter_map(|&earlier| Some(self.pending(earlier)?.event.clone())).collect();
 
         let lane = self.lanes[index].as_mut().expect("the lane is open");
         let event = lane.stream.enqueue(command, &events)?;
@@ -233,19 +245,37 @@ impl Books {
         for (span, usage) in &entry.uses {
             let mut history = span.storage.history();
             if *usage == Use::Read {
-                history.readers.retain(|reader| reader.lane != index);
-                history.readers.push(ticket);
+                self.add_reader(&mut history.readers, ticket);
             } else {
                 history.writer = Some(ticket);
                 history.readers.clear();
             }
         }
+        let lane = self.lanes[index].as_mut().expect("the lane is open");
         let scope = lane.status.scope.load(Ordering::Relaxed);
         lane.failures.open(scope);
         lane.temporary_bytes += entry.temporary_bytes;
         lane.pending.push_back(Pending { ticket, event, after, scope, entry });
         lane.publish();
         Ok(ticket)
+    }
+
+    /// Keeps only commands that have not retired, and of those the last of each lane, which implies the others.
+    fn keep_last_pending<A: Array<Item = Ticket>>(&self, tickets: &mut SmallVec<A>) {
+        tickets.retain(|ticket| self.pending(*ticket).is_some());
+        tickets.sort_unstable_by_key(|ticket| (ticket.lane, Reverse(ticket.number)));
+        tickets.dedup_by_key(|ticket| ticket.lane);
+    }
+
+    /// Weeds the list only when it is full, so that a read costs the same however many queues share the storage.
+    fn add_reader(&self, readers: &mut SmallVec<[Ticket; 2]>, ticket: Ticket) {
+        if readers.last().is_some_and(|last| last.lane == ticket.lane) {
+            readers.pop();
+        } else if readers.len() == readers.capacity() {
+            self.keep_last_pending(readers);
+            readers.reserve(readers.len());
+        }
+        readers.push(ticket);
     }
 
     /// Retires a complete command, after all that it came after, so that damage spreads in the order of the calls.

@@ -13,8 +13,8 @@ mod stats;
 mod transfer;
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use ledger::{Books, Entry, Lane, Locked};
 pub(crate) use ledger::{Ledger, Ticket};
@@ -25,6 +25,7 @@ pub use stats::QueueStats;
 use crate::Device;
 use crate::backend::Command;
 use crate::error::{Result, bail, error};
+use crate::sync::lock;
 
 /// A call that would add to a longer backlog first waits for the older half of it.
 const MAX_BACKLOG_COMMANDS: usize = 1024;
@@ -39,6 +40,8 @@ struct Inner {
     device: Device,
     lane: usize,
     status: Arc<Status>,
+    /// Held for the whole of a close, so that a second one waits for the first. It comes before the device's lock.
+    closing: Mutex<()>,
 }
 
 /// The part of a queue that can be read without the device's lock.
@@ -61,7 +64,7 @@ impl Queue {
         let stream = device.0.backend.new_stream(profiling)?.into();
         let status = Arc::new(Status { counters: Counters { profiling, ..Counters::default() }, ..Status::default() });
         let lane = device.0.ledger.lock().open_lane(status.clone(), stream);
-        Ok(Self(Arc::new(Inner { device, lane, status })))
+        Ok(Self(Arc::new(Inner { device, lane, status, closing: Mutex::new(()) })))
     }
 
     /// The device that it runs on.
@@ -110,7 +113,7 @@ impl Queue {
         Ok(handle)
     }
 
-    /// Finishes the queue and frees it. A second call does nothing.
+    /// Finishes the queue and frees it. A second call only waits for the first.
     pub fn close(&self) -> Result<()> {
         if self.0.status.pooled.load(Ordering::Relaxed) && self.0.check_open().is_ok() {
             bail!(State, "this queue belongs to a pool; close the pool instead");
@@ -227,6 +230,7 @@ impl Inner {
     }
 
     fn release(&self) -> Result<()> {
+        let _closing = lock(&self.closing);
         let mut books = self.lock();
         if self.status.closed.swap(true, Ordering::Relaxed) {
             return Ok(());

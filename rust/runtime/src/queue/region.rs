@@ -51,13 +51,15 @@ impl OpenRegion {
     }
 
     /// Ends the region, given the variables that it was opened with. It works after the queue has closed, and a
-    /// second call does nothing.
+    /// second call only waits for the first.
     pub fn close(&self, vars: &[Var<'_>]) -> Result<()> {
         // A device buffer may have been closed by now, and has nothing to copy back.
         let mapped = vars.iter().filter(|var| matches!(Clause::of(var, Place::Data), Ok(Clause::Map(_))));
         let vars: Vec<_> = mapped.copied().collect();
         let requests = self.queue.0.requests(&vars, Place::Data)?;
-        let named = std::mem::take(&mut *lock(&self.named));
+        // The lock is held until the data is back.
+        let mut open = lock(&self.named);
+        let named = std::mem::take(&mut *open);
         if named.is_empty() {
             return Ok(());
         }

@@ -4,7 +4,7 @@ use std::sync::PoisonError;
 use std::time::Duration;
 
 use super::super::primitives::{MutexGuard, ThreadId, current_thread};
-use super::lanes::Lineage;
+use super::backlog::Lineage;
 use super::{Board, Scheduler, lock, wait};
 
 /// How long a thread without a seat waits to be needed again.

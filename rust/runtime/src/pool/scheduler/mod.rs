@@ -1,7 +1,7 @@
 //! Holds waiting tasks and hands them to the threads that call for them. It knows nothing of queues, and starts no
 //! thread. `../README.md` gives the protocol; change the two together.
 
-mod lanes;
+mod backlog;
 mod lending;
 
 use std::mem::{self, MaybeUninit};
@@ -9,7 +9,7 @@ use std::ops::Deref;
 use std::sync::PoisonError;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use self::lanes::{Entry, Lanes, Lineage};
+use self::backlog::{Backlog, Entry, Lineage};
 use self::lending::Tenancy;
 use super::pace::{Crowding, Gathering, lock_politely};
 use super::primitives::{Condvar, Mutex, MutexGuard, spin_until};
@@ -76,11 +76,11 @@ struct Idle {
 }
 
 struct Board<T> {
-    lanes: Lanes<T>,
+    backlog: Backlog<T>,
     tenancies: Box<[Tenancy]>,
     /// Empty between uses; swapped with `Intake::fresh`.
     arrivals: Vec<Entry<T>>,
-    /// Tasks in the lanes, running, or waiting for another.
+    /// Tasks in the backlog, running, or waiting for another.
     unfinished: usize,
     withdrawn: u64,
     barriers: Vec<Barrier>,
@@ -129,7 +129,7 @@ impl<T> Scheduler<T> {
             (0..devices).flat_map(|device| (0..seats_per_device).map(move |_| Padded(seat(device)))).collect();
         let intake = Intake { fresh: Vec::new(), submitted: 0, waiting_at_most: 0, closed: false, idle: Vec::new() };
         let board = Board {
-            lanes: Lanes::new(devices),
+            backlog: Backlog::new(devices),
             tenancies: seats.iter().map(|_| Tenancy::default()).collect(),
             arrivals: Vec::new(),
             unfinished: 0,
@@ -155,7 +155,7 @@ impl<T> Scheduler<T> {
         }
         let mut board = lock(&self.board);
         let mut intake = lock(&self.intake);
-        intake.waiting_at_most = board.lanes.len() + intake.fresh.len();
+        intake.waiting_at_most = board.backlog.len() + intake.fresh.len();
         if from.is_none() && !intake.closed && intake.waiting_at_most >= self.capacity {
             return Err((Refusal::Full, task));
         }
@@ -223,7 +223,7 @@ impl<T> Scheduler<T> {
                 board = self.step_aside(board, seat)?;
             }
             let stands_back = board.crowding[usize::from(device)].should_stand_back(seat);
-            let entry = if stands_back { None } else { board.lanes.take(device) };
+            let entry = if stands_back { None } else { board.backlog.take(device) };
             if mem::take(&mut called) {
                 self.pass_call_on(&board);
             }
@@ -279,7 +279,7 @@ impl<T> Scheduler<T> {
 
     /// A called seat need not take the task that called it, so it calls others for what it leaves behind.
     fn pass_call_on(&self, board: &Board<T>) {
-        for device in board.lanes.demands() {
+        for device in board.backlog.demands() {
             let sleeper = self.call(&mut lock(&self.intake), |seat| self.serves(seat, device));
             if let Some(sleeper) = sleeper {
                 sleeper.notify_one();
@@ -287,16 +287,16 @@ impl<T> Scheduler<T> {
         }
     }
 
-    /// Moves the fresh tasks to the lanes, and returns the last number given out.
+    /// Moves the fresh tasks to the backlog, and returns the last number given out.
     fn absorb(board: &mut Board<T>, mut intake: MutexGuard<'_, Intake<T>>) -> u64 {
         mem::swap(&mut board.arrivals, &mut intake.fresh);
-        intake.waiting_at_most = board.lanes.len() + board.arrivals.len();
+        intake.waiting_at_most = board.backlog.len() + board.arrivals.len();
         let last = intake.submitted;
         drop(intake);
         board.unfinished += board.arrivals.len();
         board.gathering.absorbed(board.arrivals.len());
         for entry in board.arrivals.drain(..) {
-            board.lanes.push(entry);
+            board.backlog.push(entry);
         }
         last
     }
@@ -323,7 +323,7 @@ impl<T> Scheduler<T> {
     /// Takes back a task that has not started.
     pub(crate) fn withdraw(&self, number: u64) -> Option<T> {
         let (mut board, _) = self.full_board();
-        let entry = board.lanes.remove(number)?;
+        let entry = board.backlog.remove(number)?;
         board.withdrawn += 1;
         self.retire(&mut board, entry.lineage);
         Some(entry.task)
@@ -331,7 +331,7 @@ impl<T> Scheduler<T> {
 
     /// Moves a task ahead of the others. False if it is not waiting.
     pub(crate) fn hurry(&self, number: u64) -> bool {
-        self.full_board().0.lanes.hurry(number)
+        self.full_board().0.backlog.hurry(number)
     }
 
     /// Waits for the tasks accepted so far, and for those that they submit.
@@ -363,7 +363,6 @@ impl<T> Scheduler<T> {
         board.stopped = true;
         let mut intake = lock(&self.intake);
         // Futures and caches may keep a stopped scheduler, but need not keep the room that a flood took.
-        board.lanes.shrink();
         (board.arrivals, intake.fresh) = (Vec::new(), Vec::new());
         intake.idle.clear();
         for seat in &self.seats {
@@ -375,6 +374,6 @@ impl<T> Scheduler<T> {
 
     pub(crate) fn counts(&self) -> Counts {
         let (board, submitted) = self.full_board();
-        Counts { submitted, withdrawn: board.withdrawn, waiting: board.lanes.len() as u64 }
+        Counts { submitted, withdrawn: board.withdrawn, waiting: board.backlog.len() as u64 }
     }
 }
