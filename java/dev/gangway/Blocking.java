@@ -1,10 +1,11 @@
 package dev.gangway;
 
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
 /** Moves native calls that may wait off virtual threads, whose carriers they would pin. */
@@ -19,10 +20,7 @@ final class Blocking {
     }
 
     static void run(Runnable call) {
-        call(() -> {
-            call.run();
-            return 0;
-        });
+        call(returningZero(call));
     }
 
     /** It waits through an interrupt, and keeps the flag: the call may be writing the caller's arrays. */
@@ -30,24 +28,24 @@ final class Blocking {
         if (!onVirtualThread()) {
             return call.getAsLong();
         }
-        CompletableFuture<Object> outcome = new CompletableFuture<>();
-        Helpers.POOL.execute(() -> {
-            try {
-                outcome.complete(call.getAsLong());
-            } catch (RuntimeException | Error failure) {
-                outcome.complete(failure);
-            }
-        });
-        Object result = outcome.join();
-        if (result instanceof Throwable failure) {
-            // The helper's stack says nothing about who called.
-            failure.fillInStackTrace();
-            if (failure instanceof Error error) {
-                throw error;
-            }
-            throw (RuntimeException) failure;
+        Helpers.TURNS.acquireUninterruptibly();
+        try {
+            return new Errand(call).await();
+        } finally {
+            Helpers.TURNS.release();
         }
-        return (Long) result;
+    }
+
+    /** For a call that waits for a pool's tasks. It takes no turn, because they may be waiting for one. */
+    static void runOutOfTurn(Runnable call) {
+        new Errand(returningZero(call)).await();
+    }
+
+    private static LongSupplier returningZero(Runnable call) {
+        return () -> {
+            call.run();
+            return 0;
+        };
     }
 
     private static Class<?> virtualThreadClass() {
@@ -58,16 +56,62 @@ final class Blocking {
         }
     }
 
+    /** One call on a helper thread. Once that has it, no full heap can lose its outcome or end the wait. */
+    private static final class Errand implements Runnable, Resumable {
+        private final Thread caller = Thread.currentThread();
+        private final LongSupplier call;
+        private long result;
+        private Throwable failure;
+        private volatile boolean done;
+        private boolean interrupted;
+
+        Errand(LongSupplier call) {
+            this.call = call;
+        }
+
+        long await() {
+            Helpers.THREADS.execute(this);
+            persist();
+            if (interrupted) {
+                caller.interrupt();
+            }
+            if (failure != null) {
+                // The helper's stack says nothing about who called.
+                failure.fillInStackTrace();
+                throw Failures.unchecked(failure);
+            }
+            return result;
+        }
+
+        @Override
+        public void run() {
+            try {
+                result = call.getAsLong();
+            } catch (Throwable e) {
+                failure = e;
+            }
+            done = true;
+            persist();
+        }
+
+        /** The caller waits, and the helper wakes it. */
+        @Override
+        public void proceed() {
+            if (Thread.currentThread() != caller) {
+                LockSupport.unpark(caller);
+            }
+            while (!done) {
+                LockSupport.park(this);
+                interrupted |= Thread.interrupted();
+            }
+        }
+    }
+
     private static final class Helpers {
         /** Further calls wait their turn. That cannot deadlock, because no native call waits for a later one. */
-        private static final int MAX_THREADS = 256;
-        private static final Executor POOL = newPool();
-
-        private static Executor newPool() {
-            ThreadPoolExecutor pool = new ThreadPoolExecutor(MAX_THREADS, MAX_THREADS, 1, TimeUnit.SECONDS,
-                    new LinkedBlockingQueue<>(), work -> Reaper.daemon("gangway-blocking", work));
-            pool.allowCoreThreadTimeOut(true);
-            return pool;
-        }
+        static final Semaphore TURNS = new Semaphore(256, true);
+        /** It has no queue, in which a call could be stranded by a thread that an error ends. */
+        static final Executor THREADS = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS,
+                new SynchronousQueue<>(), work -> Attendant.daemon("gangway-blocking", work));
     }
 }

@@ -49,9 +49,13 @@ public final class CommandQueue implements AutoCloseable {
      * @throws KernelException if the kernel cannot be built, or fails while this call waits for it
      */
     public void launch(Kernel kernel, Range range, Object... args) {
-        long kernelHandle = Objects.requireNonNull(kernel, "kernel").handle();
-        Call.launch(handle, kernelHandle, Objects.requireNonNull(range, "range"), Objects.requireNonNull(args, "args"));
-        Reference.reachabilityFence(kernel);
+        try (KernelCache.Entry own = Objects.requireNonNull(kernel, "kernel").open()) {
+            own.expectBuilds();
+            Call.launch(handle, own.handle, Objects.requireNonNull(range, "range"),
+                    Objects.requireNonNull(args, "args"));
+        }
+        // They keep the classes of their enums.
+        Reference.reachabilityFence(args);
         Reference.reachabilityFence(this);
     }
 
@@ -62,8 +66,9 @@ public final class CommandQueue implements AutoCloseable {
      * @return the region, to be closed
      */
     public DataRegion data(Var... vars) {
-        Var[] own = Objects.requireNonNull(vars, "vars").clone();
-        return new DataRegion(call(Call.DATA, own), own);
+        DataRegion region = new DataRegion(handle, Objects.requireNonNull(vars, "vars").clone());
+        Reference.reachabilityFence(this);
+        return region;
     }
 
     /**
@@ -178,20 +183,21 @@ public final class CommandQueue implements AutoCloseable {
     }
 
     /**
-     * Finishes the queue and frees it. Mappings belong to the device, and stay.
+     * Finishes the queue and frees it. Mappings belong to the device, and stay. A second call only waits for the first.
      *
      * @throws GangwayException as {@link #finish} does; the queue is freed all the same
      * @throws IllegalStateException if it belongs to an open pool
      */
     @Override
     public void close() {
-        if (watch != null) {
-            watch.cancel();
-        }
         if (Blocking.onVirtualThread()) {
             Blocking.run(() -> Native.closeQueue(handle, false));
         } else {
             Native.closeQueue(handle, false);
+        }
+        // If that threw, the watch stays, and does nothing unless the queue is still open.
+        if (watch != null) {
+            watch.cancel();
         }
         Reference.reachabilityFence(this);
     }

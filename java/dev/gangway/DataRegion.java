@@ -11,22 +11,24 @@ public final class DataRegion implements AutoCloseable {
     /** Null once it is closed, so that it keeps no array alive. */
     private volatile Var[] mapped;
 
-    DataRegion(long handle, Var[] vars) {
-        this.handle = handle;
+    /** It allocates before it maps, so that a full heap cannot leave data mapped with no region to close. */
+    DataRegion(long queue, Var[] vars) {
         List<Var> javaData = new ArrayList<>(vars.length);
         for (Var var : vars) {
             // A device buffer has nothing to copy back, and may be closed before the region is.
-            if (!(var.data instanceof DeviceBuffer)) {
+            if (var != null && !(var.data instanceof DeviceBuffer)) {
                 javaData.add(var);
             }
         }
         mapped = javaData.toArray(new Var[0]);
-        watch = Release.when(this, Release.Kind.REGION, handle);
+        Release.Kind kind = Release.Kind.REGION;
+        handle = Call.withVars(Call.DATA, queue, vars);
+        watch = Release.when(this, kind, handle);
     }
 
     /**
      * Ends the region. Data that nothing else keeps mapped is copied back, if its {@link Var} asks for that, and
-     * released. It works after the queue has been closed too.
+     * released. It works after the queue has been closed too. A second call only waits for the first.
      *
      * @throws GangwayException if a failed command could have written the data, which is then released uncopied
      */
@@ -41,11 +43,16 @@ public final class DataRegion implements AutoCloseable {
         } catch (RuntimeException failure) {
             // The call may have failed before it reached the region, if a buffer's memory has been freed.
             Native.abandonRegion(handle, false);
+            forget();
             throw failure;
-        } finally {
-            mapped = null;
-            watch.cancel();
-            Reference.reachabilityFence(this);
         }
+        // An Error leaves the region open, so that another call can still bring the data back.
+        forget();
+    }
+
+    private void forget() {
+        mapped = null;
+        watch.cancel();
+        Reference.reachabilityFence(this);
     }
 }

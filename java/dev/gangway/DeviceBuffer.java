@@ -54,8 +54,8 @@ public final class DeviceBuffer implements AutoCloseable {
     /** Frees the storage, once the commands that use it are complete. A view leaves its mapping as it is. */
     @Override
     public void close() {
-        watch.cancel();
         Native.closeBuffer(handle, false);
+        watch.cancel();
         Reference.reachabilityFence(this);
     }
 

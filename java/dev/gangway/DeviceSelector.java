@@ -1,6 +1,5 @@
 package dev.gangway;
 
-import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -86,39 +85,36 @@ public final class DeviceSelector {
      * @throws NoSuchDeviceException with {@link #explain()} in its message, if there is none
      */
     public Device select() {
-        try {
-            return Device.of(Native.selectDevice(types, names, prepare()));
-        } finally {
-            Reference.reachabilityFence(this);
+        try (KernelHandles needed = new KernelHandles(List.of(kernels))) {
+            return Device.of(Native.selectDevice(types, names, prepare(needed)));
         }
     }
 
     /** {@return the devices, best first} */
     public List<Device> list() {
         List<Device> devices = new ArrayList<>();
-        for (long handle : Native.listDevices(types, names, prepare())) {
-            devices.add(Device.of(handle));
+        try (KernelHandles needed = new KernelHandles(List.of(kernels))) {
+            for (long handle : Native.listDevices(types, names, prepare(needed))) {
+                devices.add(Device.of(handle));
+            }
         }
-        Reference.reachabilityFence(this);
         return List.copyOf(devices);
     }
 
     /** {@return a line for each device, with its rank or why it is out, and for each driver that cannot be used} */
     public String explain() {
-        String explanation = Native.explainDevices(types, names, prepare());
-        Reference.reachabilityFence(this);
-        return explanation;
+        try (KernelHandles needed = new KernelHandles(List.of(kernels))) {
+            return Native.explainDevices(types, names, prepare(needed));
+        }
     }
 
     /** Readies the library, and gives the numbers that it reads a selector from. */
-    private long[] prepare() {
+    private long[] prepare(KernelHandles needed) {
         applyProperty();
         long[] numbers = new long[2 + kernels.length];
         numbers[0] = minMemory;
         numbers[1] = doubles ? 1 : 0;
-        for (int i = 0; i < kernels.length; i++) {
-            numbers[2 + i] = kernels[i].handle();
-        }
+        System.arraycopy(needed.handles, 0, numbers, 2, kernels.length);
         return numbers;
     }
 

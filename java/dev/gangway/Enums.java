@@ -16,7 +16,9 @@ final class Enums {
             for (int i = 0; i < names.length; i++) {
                 names[i] = ((Enum<?>) constants[i]).name();
             }
-            return Native.userEnum(type.getSimpleName(), names);
+            long handle = Native.userEnum(type.getSimpleName(), names);
+            Release.when(type, Release.Kind.ENUM, handle);
+            return handle;
         }
     };
 
@@ -33,7 +35,10 @@ final class Enums {
         return Objects.requireNonNull(type, "type").cast(Native.enumTo(own, type));
     }
 
-    /** The handle by which Rust knows the names of this enum's constants, so that only an ordinal need cross. */
+    /**
+     * The handle by which Rust knows the names of this enum's constants, so that only an ordinal need cross. The caller
+     * keeps the class reachable while it uses the handle.
+     */
     static long handle(Class<?> type) {
         return HANDLES.get(type);
     }

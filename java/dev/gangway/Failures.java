@@ -10,15 +10,36 @@ final class Failures {
         try {
             step.close();
         } catch (Throwable e) {
-            if (e instanceof InterruptedException) {
+            add(e);
+        }
+    }
+
+    private void add(Throwable failure) {
+        try {
+            first = join(first, failure);
+            if (failure instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
-            if (first == null) {
-                first = e;
-            } else if (first != e) {
-                first.addSuppressed(e);
-            }
+        } catch (OutOfMemoryError ignored) {
+            // The caller still gets the first.
         }
+    }
+
+    /** Adds a failure that came about before those that have been added. */
+    void addFirst(Throwable failure) {
+        first = first == null ? failure : join(failure, first);
+    }
+
+    /** {@code first} with {@code later} suppressed, or {@code later} if {@code first} is null. */
+    static Throwable join(Throwable first, Throwable later) {
+        if (first == null) {
+            return later;
+        }
+        // When the heap is full, the JVM throws the same error again and again.
+        if (first != later) {
+            first.addSuppressed(later);
+        }
+        return first;
     }
 
     void rethrow() {

@@ -26,14 +26,8 @@ final class FlightEvents {
     private FlightEvents() {
     }
 
-    static void attachIfRecorderRuns() {
-        if (FlightRecorder.isInitialized()) {
-            attach();
-        }
-    }
-
-    static void attach() {
-        if (listener == null && FlightRecorder.isAvailable()) {
+    static void attach(boolean onlyIfRecorderRuns) {
+        if (listener == null && (onlyIfRecorderRuns ? FlightRecorder.isInitialized() : FlightRecorder.isAvailable())) {
             listener = Listener.add();
         }
     }
@@ -73,7 +67,13 @@ final class FlightEvents {
     private static final class Listener implements FlightRecorderListener {
         static Listener add() {
             Listener added = new Listener();
-            FlightRecorder.addListener(added);
+            try {
+                FlightRecorder.addListener(added);
+            } catch (RuntimeException | Error e) {
+                // The recorder keeps a listener whose first call has failed.
+                FlightRecorder.removeListener(added);
+                throw e;
+            }
             return added;
         }
 

@@ -1,6 +1,5 @@
 package dev.gangway;
 
-import java.lang.ref.Reference;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -13,22 +12,23 @@ public final class Kernel {
     private static final int NOT_BUILT_IN = -1;
 
     private final int builtin;
+    /** Null for a built-in. */
+    private final KernelRecipe recipe;
     /** A built-in gets it on first use, so that a library which cannot be loaded does not break {@link Kernels}. */
-    private volatile long handle;
+    private volatile KernelCache.Entry entry;
+    private boolean wasRemade;
 
-    private Kernel(int builtin, long handle) {
+    private Kernel(int builtin, KernelRecipe recipe) {
         this.builtin = builtin;
-        this.handle = handle;
+        this.recipe = recipe;
     }
 
     static Kernel builtin(int index) {
-        return new Kernel(index, 0);
+        return new Kernel(index, null);
     }
 
-    private static Kernel own(long handle) {
-        Kernel kernel = new Kernel(NOT_BUILT_IN, handle);
-        Release.when(kernel, Release.Kind.KERNEL, handle);
-        return kernel;
+    private static Kernel of(KernelRecipe recipe) {
+        return new Kernel(NOT_BUILT_IN, recipe).own(recipe.make());
     }
 
     /**
@@ -39,7 +39,7 @@ public final class Kernel {
      */
     public static Kernel openCl(String source, String name) {
         Native.ensureLoaded();
-        return own(Native.openClKernel(Objects.requireNonNull(source, "source"), Objects.requireNonNull(name, "name")));
+        return of(KernelRecipe.openCl(Objects.requireNonNull(source, "source"), Objects.requireNonNull(name, "name")));
     }
 
     /**
@@ -52,7 +52,7 @@ public final class Kernel {
     public static Kernel rust(Path library, String name) {
         String path = Objects.requireNonNull(library, "library").toAbsolutePath().toString();
         Native.ensureLoaded();
-        return own(Native.rustKernel(path, Objects.requireNonNull(name, "name")));
+        return of(KernelRecipe.lasting(Native.rustKernel(path, Objects.requireNonNull(name, "name")), false));
     }
 
     /**
@@ -73,9 +73,7 @@ public final class Kernel {
      * @param other a kernel with the kind of body that this one lacks, and the same parameters
      */
     public Kernel or(Kernel other) {
-        Kernel joined = derived(Native.joinKernels(handle(), Objects.requireNonNull(other, "other").handle()));
-        Reference.reachabilityFence(other);
-        return joined;
+        return then(new KernelRecipe.Join(Objects.requireNonNull(other, "other").recipe()));
     }
 
     /**
@@ -84,7 +82,7 @@ public final class Kernel {
      * @param more options such as {@code -D TILE=16}
      */
     public Kernel buildOptions(String more) {
-        return derived(Native.withBuildOptions(handle(), Objects.requireNonNull(more, "more")));
+        return then(new KernelRecipe.Options(Objects.requireNonNull(more, "more")));
     }
 
     /**
@@ -94,8 +92,7 @@ public final class Kernel {
      * @param types the enums' classes
      */
     public Kernel enums(Class<?>... types) {
-        long own = handle();
-        return derived(Native.withEnums(own, List.of(types).stream().mapToLong(Enums::handle).toArray()));
+        return then(new KernelRecipe.Declare(List.of(types)));
     }
 
     /**
@@ -104,7 +101,7 @@ public final class Kernel {
      * @param parameters the names of numbers and enums, which replace any given before; none means no variants
      */
     public Kernel specializeOn(String... parameters) {
-        return derived(Native.specializedOn(handle(), List.of(parameters).toArray(new String[0])));
+        return then(new KernelRecipe.Specialize(List.of(parameters)));
     }
 
     /**
@@ -114,7 +111,7 @@ public final class Kernel {
      * @param limit how many variants there may be before the general body takes over
      */
     public Kernel variantLimit(int limit) {
-        return derived(Native.withVariantLimit(handle(), limit));
+        return then(new KernelRecipe.Limit(limit));
     }
 
     /**
@@ -135,11 +132,13 @@ public final class Kernel {
     public int maxGroupSize(Device device) {
         long target = Objects.requireNonNull(device, "device").handle();
         Reaper.start();
-        long size = Blocking.onVirtualThread()
-                ? Blocking.call(() -> Native.maxGroupSize(handle(), target))
-                : Native.maxGroupSize(handle(), target);
-        Reference.reachabilityFence(this);
-        return (int) Math.min(size, Integer.MAX_VALUE);
+        try (KernelCache.Entry own = open()) {
+            own.expectBuilds();
+            long size = Blocking.onVirtualThread()
+                    ? Blocking.call(() -> Native.maxGroupSize(own.handle, target))
+                    : Native.maxGroupSize(own.handle, target);
+            return (int) Math.min(size, Integer.MAX_VALUE);
+        }
     }
 
     /**
@@ -148,36 +147,75 @@ public final class Kernel {
      * @param device the device to ask about
      */
     public SpecializationKind specialization(Device device) {
-        SpecializationKind state = Native.specialization(handle(), Objects.requireNonNull(device, "device").handle());
-        Reference.reachabilityFence(this);
-        return state;
+        try (KernelCache.Entry own = open()) {
+            return Native.specialization(own.handle, Objects.requireNonNull(device, "device").handle());
+        }
     }
 
     @Override
     public String toString() {
-        String name = Native.kernelName(handle());
-        Reference.reachabilityFence(this);
-        return name;
-    }
-
-    /** The caller keeps this kernel reachable while it uses the handle. */
-    long handle() {
-        long known = handle;
-        return known != 0 ? known : openBuiltin();
-    }
-
-    private long openBuiltin() {
-        Native.ensureLoaded();
-        synchronized (this) {
-            if (handle == 0) {
-                handle = Native.builtinKernel(builtin);
-            }
-            return handle;
+        try (KernelCache.Entry own = open()) {
+            return Native.kernelName(own.handle);
         }
     }
 
-    private Kernel derived(long newHandle) {
-        Reference.reachabilityFence(this);
-        return own(newHandle);
+    /** Its handle, which is valid until the caller closes the entry. */
+    KernelCache.Entry open() {
+        while (true) {
+            KernelCache.Entry known = entry;
+            if (known == null) {
+                openBuiltin();
+            } else if (known.open()) {
+                return known;
+            } else {
+                KernelCache.Entry remade = remake(known);
+                if (remade != null) {
+                    return remade;
+                }
+            }
+        }
+    }
+
+    private void openBuiltin() {
+        Native.ensureLoaded();
+        synchronized (this) {
+            if (entry == null) {
+                entry = new KernelCache.Entry(Native.builtinKernel(builtin));
+            }
+        }
+    }
+
+    /** An open entry in place of the released one, or null if another thread has been quicker. */
+    private KernelCache.Entry remake(KernelCache.Entry released) {
+        KernelCache.Entry fresh = KernelCache.add(this, recipe, recipe.remake(released.history()));
+        synchronized (this) {
+            if (entry == released) {
+                entry = fresh;
+                if (!wasRemade) {
+                    wasRemade = true;
+                    KernelCache.widen(recipe);
+                }
+                return fresh;
+            }
+        }
+        fresh.close();
+        return null;
+    }
+
+    private KernelRecipe recipe() {
+        return recipe != null ? recipe : KernelRecipe.lasting(open().handle, true);
+    }
+
+    private Kernel then(KernelRecipe.Step step) {
+        try (KernelCache.Entry own = open()) {
+            return new Kernel(NOT_BUILT_IN, recipe().then(step)).own(step.apply(own.handle));
+        }
+    }
+
+    private Kernel own(long handle) {
+        try (KernelCache.Entry first = KernelCache.add(this, recipe, handle)) {
+            entry = first;
+        }
+        return this;
     }
 }

@@ -7,14 +7,9 @@ import java.util.function.BiConsumer;
  * make while no call ends.
  */
 final class Log {
-    private static final int PUMP_ROUND_MILLIS = 1000;
-    private static final Object PUMP_LOCK = new Object();
+    private static final Pump PUMP = new Pump();
 
     private static volatile BiConsumer<LogLevel, String> sink;
-    /** Whether the pump was asked for in its current round. If so, it runs, and will run another. */
-    private static volatile boolean pumpWanted;
-    private static boolean pumpRuns;
-    private static Boolean hasFlightRecorder;
 
     private Log() {
     }
@@ -25,30 +20,7 @@ final class Log {
 
     /** Makes sure that the pump runs. It ends by itself once the runtime holds nothing that could make a record. */
     static void wake() {
-        if (!pumpWanted) {
-            startPump();
-        }
-    }
-
-    private static void startPump() {
-        synchronized (PUMP_LOCK) {
-            if (!pumpRuns) {
-                if (hasFlightRecorder()) {
-                    FlightEvents.attachIfRecorderRuns();
-                }
-                Reaper.daemon("gangway-log", new Pump()).start();
-                pumpRuns = true;
-            }
-            pumpWanted = true;
-        }
-    }
-
-    private static boolean hasFlightRecorder() {
-        if (hasFlightRecorder == null) {
-            Module recorder = ModuleLayer.boot().findModule("jdk.jfr").orElse(null);
-            hasFlightRecorder = recorder != null && Log.class.getModule().canRead(recorder);
-        }
-        return hasFlightRecorder;
+        PUMP.wake();
     }
 
     /** Called by Rust. */
@@ -75,39 +47,60 @@ final class Log {
 
     static native void observe(boolean on);
 
-    private static final class Pump implements Runnable {
+    private static final class Pump extends Attendant {
         /** The first round is short, and keeps the loading of Flight Recorder's classes out of a program's start. */
         private static final int FIRST_ROUND_MILLIS = 100;
+        private static final int ROUND_MILLIS = 1000;
+        private static final long ROOM_BYTES = 4 << 20;
 
-        @Override
-        public void run() {
-            pump(FIRST_ROUND_MILLIS);
-            synchronized (PUMP_LOCK) {
-                try {
-                    if (hasFlightRecorder()) {
-                        FlightEvents.attach();
-                    }
-                } catch (LinkageError undeployed) {
-                    // A server may have closed our class loader since this thread began.
-                    hasFlightRecorder = false;
-                }
-            }
-            do {
-                pump(PUMP_ROUND_MILLIS);
-            } while (continues());
+        private Boolean hasFlightRecorder;
+        private boolean mayBeAttached;
+        private boolean pastFirstRound;
+
+        Pump() {
+            super("gangway-log");
         }
 
-        private static boolean continues() {
-            // Outside the lock, because any call may run the sink.
-            boolean holdsResources = Native.holdsResources();
-            synchronized (PUMP_LOCK) {
-                pumpRuns = pumpWanted || holdsResources;
-                pumpWanted = false;
-                if (!pumpRuns && hasFlightRecorder()) {
-                    FlightEvents.detach();
+        @Override
+        void round() {
+            pump(pastFirstRound ? ROUND_MILLIS : FIRST_ROUND_MILLIS);
+            pastFirstRound = true;
+        }
+
+        @Override
+        void attach(boolean starting) {
+            try {
+                if (heapHasRoom() && hasFlightRecorder()) {
+                    FlightEvents.attach(starting);
+                    mayBeAttached = true;
                 }
-                return pumpRuns;
+            } catch (LinkageError | RuntimeException undeployed) {
+                // A server may have closed our class loader, or its jar, since this thread began.
+                hasFlightRecorder = false;
             }
+        }
+
+        @Override
+        void detach() {
+            if (mayBeAttached) {
+                FlightEvents.detach();
+            }
+            mayBeAttached = false;
+            pastFirstRound = false;
+        }
+
+        /** If Flight Recorder's initialisers met a full heap, nobody in this JVM could record any more. */
+        private static boolean heapHasRoom() {
+            Runtime runtime = Runtime.getRuntime();
+            return runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory() > ROOM_BYTES;
+        }
+
+        private boolean hasFlightRecorder() {
+            if (hasFlightRecorder == null) {
+                Module recorder = ModuleLayer.boot().findModule("jdk.jfr").orElse(null);
+                hasFlightRecorder = recorder != null && Log.class.getModule().canRead(recorder);
+            }
+            return hasFlightRecorder;
         }
     }
 }

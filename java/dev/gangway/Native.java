@@ -68,6 +68,8 @@ final class Native {
 
     static native long userEnum(String name, String[] constants);
 
+    static native void releaseEnum(long type);
+
     static native Object backingArray(Buffer buffer);
 
     static native long backingOffset(Buffer buffer);
@@ -123,6 +125,10 @@ final class Native {
     static native SpecializationKind specialization(long kernel, long device);
 
     static native String kernelName(long kernel);
+
+    static native long[] kernelHistory(long kernel);
+
+    static native long resumeKernel(long kernel, long[] history);
 
     static native void releaseKernel(long kernel);
 

@@ -11,8 +11,8 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Tasks that are submitted together under one time limit. Closing the batch cancels those that are not done. */
-final class PoolBatch<R> implements AutoCloseable {
+/** Tasks that are submitted together under one time limit. */
+final class PoolBatch<R> {
     private final PoolCore pool;
     private final List<PoolFuture<R>> futures = new ArrayList<>();
     private final long start = System.nanoTime();
@@ -53,7 +53,7 @@ final class PoolBatch<R> implements AutoCloseable {
         return List.copyOf(futures);
     }
 
-    /** Hands the futures over, so that closing leaves them alone. */
+    /** Hands the futures over, so that {@link #cancel} leaves them alone. */
     List<CompletableFuture<R>> keep() {
         List<CompletableFuture<R>> kept = List.copyOf(futures);
         futures.clear();
@@ -64,8 +64,8 @@ final class PoolBatch<R> implements AutoCloseable {
         return nanos == PoolFuture.FOR_EVER ? nanos : nanos - (System.nanoTime() - start);
     }
 
-    @Override
-    public void close() {
+    /** Cancels those that are not done. */
+    void cancel() {
         // From the back, so that the workers do not start the tasks just ahead of this loop.
         for (int i = futures.size() - 1; i >= 0; i--) {
             futures.get(i).cancel(false);

@@ -1,15 +1,15 @@
 package dev.gangway;
 
+import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -21,17 +21,18 @@ final class PoolCore {
 
     final long handle;
     final List<CommandQueue> queues;
-    final PoolOutcomes outcomes;
+    final TaskTable tasks = new TaskTable();
     /** How many tasks have lent their queues. */
     final AtomicInteger loans = new AtomicInteger();
 
     private final int id = POOLS_OPENED.incrementAndGet();
     private final ClassLoader contextLoader = Thread.currentThread().getContextClassLoader();
-    private final TaskTable tasks = new TaskTable();
-    private final Queue<Thread> waitingForRoom = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger waitingForRoom = new AtomicInteger();
+    /** Each lets one submitter that waits offer its task again. */
+    private final Semaphore retries = new Semaphore(0);
     private final List<PoolWorker> workers = new ArrayList<>();
     private final Set<QueueLocal<?>> locals = ConcurrentHashMap.newKeySet();
-    private final ReentrantLock closing = new ReentrantLock();
+    private final Closing closing = new Closing();
     private volatile boolean refusing;
     /** What the pool still answers with once Rust has forgotten it. */
     private volatile FinishAction lastAction;
@@ -40,20 +41,48 @@ final class PoolCore {
     /** Takes over what {@link PoolNative#open} returned, and starts the workers. */
     PoolCore(long[] opened) {
         handle = opened[0];
-        CommandQueue[] all = new CommandQueue[opened.length / 2];
-        for (int seat = 0; seat < all.length; seat++) {
-            all[seat] = CommandQueue.pooled(opened[1 + 2 * seat], Device.of(opened[2 + 2 * seat]));
-        }
-        queues = List.of(all);
-        outcomes = new PoolOutcomes(all.length);
         try {
+            CommandQueue[] all = new CommandQueue[opened.length / 2];
             for (int seat = 0; seat < all.length; seat++) {
+                all[seat] = CommandQueue.pooled(opened[1 + 2 * seat], Device.of(opened[2 + 2 * seat]));
+            }
+            queues = List.of(all);
+        } catch (RuntimeException | Error e) {
+            PoolNative.close(handle);
+            PoolNative.forget(handle);
+            throw e;
+        }
+        try {
+            rehearse();
+            for (int seat = 0; seat < queues.size(); seat++) {
                 startWorker(seat);
             }
         } catch (RuntimeException | Error e) {
             close(false);
             throw e;
         }
+    }
+
+    /** Does now what allocates on first use and cannot simply be repeated: a task may fill the heap at any time. */
+    private void rehearse() {
+        // A class whose initialiser has failed is unusable for good.
+        try {
+            for (Class<?> type : List.of(Blocking.class, Call.class, Elements.class, Enums.class, Identities.class,
+                    KernelCache.class, KernelRecipe.class, Kernels.class, Release.Kind.class)) {
+                MethodHandles.lookup().ensureInitialized(type);
+            }
+        } catch (IllegalAccessException e) {
+            throw new AssertionError("they are all in this package", e);
+        }
+        // A future that fails to link its own code while it completes loses the wake-up of a thread that waits.
+        CompletableFuture<Void> future = new PoolFuture<>(this, null, null);
+        CompletableFuture<Void> stage = future.copy();
+        for (CompletableFuture<Void> each : List.of(future, stage, stage)) {
+            each.thenRun(Thread::onSpinWait);
+        }
+        future.complete(null);
+        // From now on, an OutOfMemoryError out of this call can only stand for a command's failure.
+        PoolNative.finish(handle);
     }
 
     void startWorker(int seat) {
@@ -76,13 +105,6 @@ final class PoolCore {
         return Thread.currentThread() instanceof PoolWorker worker && worker.pool == this ? worker : null;
     }
 
-    void refuseOwnThread(String call) {
-        if (currentWorker() != null) {
-            throw new IllegalStateException(call + " was called from one of the pool's own tasks or callbacks, "
-                    + "and would wait for itself; call it from another thread");
-        }
-    }
-
     /** Hands a task to Rust. False if there was no room in time. */
     boolean admit(PoolFuture<?> task, long device, FinishAction action, long nanos) throws InterruptedException {
         PoolWorker worker = currentWorker();
@@ -103,63 +125,46 @@ final class PoolCore {
     }
 
     private long awaitRoom(int slot, long device, FinishAction action, long nanos) throws InterruptedException {
-        Thread self = Thread.currentThread();
         long start = System.nanoTime();
-        waitingForRoom.add(self);
+        long number = 0;
+        waitingForRoom.incrementAndGet();
         try {
-            while (true) {
-                long number = PoolNative.offer(handle, slot, device, action, PoolNative.NO_SEAT);
-                long left = nanos - (System.nanoTime() - start);
-                if (number != 0 || left <= 0) {
-                    return number;
-                }
-                if (waitingForRoom.contains(self)) {
-                    LockSupport.parkNanos(this, left);
-                } else {
-                    // A wake-up took this thread off the list, and another submitter took the room.
-                    waitingForRoom.add(self);
-                }
-                if (Thread.interrupted()) {
-                    throw new InterruptedException("interrupted while waiting for room in the pool");
-                }
-            }
+            do {
+                number = PoolNative.offer(handle, slot, device, action, PoolNative.NO_SEAT);
+            } while (number == 0 && retries.tryAcquire(nanos - (System.nanoTime() - start), TimeUnit.NANOSECONDS));
+            return number;
+        } catch (InterruptedException e) {
+            throw new InterruptedException("interrupted while waiting for room in the pool");
         } finally {
-            // The wake-up may have been for room that this thread did not use.
-            if (!waitingForRoom.remove(self)) {
+            waitingForRoom.decrementAndGet();
+            // This thread may have been woken for room that it did not use.
+            if (number == 0) {
                 announceRoom();
             }
         }
     }
 
-    private void announceRoom() {
-        if (!waitingForRoom.isEmpty()) {
-            LockSupport.unpark(waitingForRoom.poll());
+    /** Call it after Rust has let go of a task. It allocates nothing. */
+    void announceRoom() {
+        if (waitingForRoom.get() > retries.availablePermits()) {
+            retries.release();
         }
-    }
-
-    /** The task that Rust has just let go of. */
-    PoolFuture<?> take(int slot) {
-        announceRoom();
-        return tasks.take(slot);
     }
 
     void withdraw(long number) {
         int slot = PoolNative.withdraw(handle, number);
         if (slot >= 0) {
-            take(slot).forgetWork();
+            announceRoom();
+            tasks.take(slot).forget();
         }
     }
 
     void finish() {
-        if (!Blocking.onVirtualThread()) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.runOutOfTurn(() -> PoolNative.finish(handle));
+        } else {
             PoolNative.finish(handle);
-            return;
         }
-        // Not on one of the few shared helpers: the tasks that this waits for may be waiting for one of those.
-        Failures failures = new Failures();
-        CompletableFuture.runAsync(() -> failures.attempt(() -> PoolNative.finish(handle)),
-                wait -> Reaper.daemon("gangway-pool-finish", wait).start()).join();
-        failures.rethrow();
     }
 
     boolean isClosed() {
@@ -172,10 +177,6 @@ final class PoolCore {
     }
 
     PoolStats stats() {
-        // Outcomes first, so that they never add up to more than was submitted.
-        long completed = outcomes.sum(PoolOutcomes.COMPLETED);
-        long failed = outcomes.sum(PoolOutcomes.FAILED);
-        long cancelled = outcomes.sum(PoolOutcomes.CANCELLED);
         long[] values = PoolNative.stats(handle);
         if (values == null) {
             return lastStats;
@@ -186,7 +187,7 @@ final class PoolCore {
             int from = PoolNative.QUEUE_STATS_OFFSET + seat * width;
             perQueue[seat] = new QueueStats(Arrays.copyOfRange(values, from, from + width));
         }
-        return new PoolStats(values[0], completed, failed, cancelled + values[1], values[2], List.of(perQueue));
+        return new PoolStats(values[0], values[1], values[2], values[3], values[4], List.of(perQueue));
     }
 
     void register(QueueLocal<?> local) {
@@ -203,7 +204,7 @@ final class PoolCore {
 
     /** Closes a pool that nobody can reach. Its tasks may take long, and the caller has other things to release. */
     void closeInBackground() {
-        Reaper.daemon("gangway-pool-closer", () -> {
+        Attendant.daemon("gangway-pool-closer", () -> {
             try {
                 close(true);
             } catch (GangwayException ignored) {
@@ -213,44 +214,13 @@ final class PoolCore {
     }
 
     void close(boolean leaked) {
-        if (closing.isHeldByCurrentThread()) {
-            return;
-        }
-        closing.lock();
-        try {
-            if (lastStats == null) {
-                release(leaked).rethrow();
-            }
-        } finally {
-            closing.unlock();
-        }
-    }
-
-    private Failures release(boolean leaked) {
-        PoolNative.refuse(handle, leaked);
-        refusing = true;
-        while (!waitingForRoom.isEmpty()) {
-            announceRoom();
-        }
-        Failures failures = new Failures();
-        failures.attempt(this::finish);
-        // The values may need their queues to close. Those of a leaked pool must not copy anything back.
-        for (QueueLocal<?> local : locals) {
-            failures.attempt(leaked ? local::abandon : local::close);
-        }
-        failures.attempt(() -> Blocking.run(() -> PoolNative.close(handle)));
-        joinWorkers();
-        lastAction = action();
-        lastStats = stats();
-        PoolNative.forget(handle);
-        return failures;
+        closing.close(leaked);
     }
 
     private void joinWorkers() {
         List<PoolWorker> ending;
         synchronized (workers) {
             ending = List.copyOf(workers);
-            workers.clear();
         }
         boolean interrupted = false;
         for (PoolWorker worker : ending) {
@@ -264,6 +234,80 @@ final class PoolCore {
         }
         if (interrupted) {
             Thread.currentThread().interrupt();
+        }
+        synchronized (workers) {
+            workers.clear();
+        }
+    }
+
+    /** The steps of closing. Each can be repeated, and a failure in one stops no other. */
+    private final class Closing implements Resumable {
+        private final ReentrantLock lock = new ReentrantLock();
+        private final Failures failures = new Failures();
+        private boolean leaked;
+        private boolean released;
+        private boolean done;
+
+        void close(boolean wasLeaked) {
+            // The value of a QueueLocal, or a log sink, may close the pool that is closing.
+            if (lock.isHeldByCurrentThread()) {
+                return;
+            }
+            lock.lock();
+            try {
+                if (!done) {
+                    leaked = wasLeaked;
+                    persist();
+                    done = true;
+                    failures.rethrow();
+                }
+            } finally {
+                lock.unlock();
+            }
+        }
+
+        @Override
+        public void proceed() {
+            if (!refusing) {
+                PoolNative.refuse(handle, leaked);
+                refusing = true;
+            }
+            // Each submitter that this turns away wakes the next.
+            announceRoom();
+            if (!released) {
+                release();
+                released = true;
+            }
+            joinWorkers();
+            tasks.shrink();
+            lastAction = action();
+            lastStats = stats();
+            PoolNative.forget(handle);
+        }
+
+        private void release() {
+            boolean virtual = Blocking.onVirtualThread();
+            if (virtual) {
+                Blocking.runOutOfTurn(() -> PoolNative.drain(handle));
+            } else {
+                PoolNative.drain(handle);
+            }
+            // The values may need their queues to close. Those of a leaked pool must not copy anything back.
+            for (QueueLocal<?> local : locals) {
+                if (leaked) {
+                    local.abandon();
+                }
+                failures.attempt(local);
+            }
+            try {
+                if (virtual) {
+                    Blocking.runOutOfTurn(() -> PoolNative.close(handle));
+                } else {
+                    PoolNative.close(handle);
+                }
+            } catch (RuntimeException e) {
+                failures.addFirst(e);
+            }
         }
     }
 }

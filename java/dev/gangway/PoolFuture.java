@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** A pool's task and its future in one object, or a stage that depends on one. A worker that waits for it lends. */
-final class PoolFuture<T> extends CompletableFuture<T> {
+final class PoolFuture<T> extends CompletableFuture<T> implements Resumable {
     static final long FOR_EVER = Long.MAX_VALUE;
 
     /** About what it costs to sleep and be woken, so spinning wastes no more than it can save. */
@@ -16,10 +16,16 @@ final class PoolFuture<T> extends CompletableFuture<T> {
 
     private final PoolCore pool;
     private final boolean isTask;
+    /** Those of this task, or of the one that this depends on. Null if there is no such task. */
+    private PoolStages stages;
     private QueueTask<T> task;
     private QueueAction action;
     /** The scheduler's number for this task or the one it depends on, or 0. Set before any user sees the future. */
     private long number;
+    /** Whether {@link #publish} completed it. */
+    private boolean published;
+    /** What was thrown while its callbacks ran. */
+    private volatile Throwable escaped;
 
     /** A task, given as one of {@code task} and {@code action}; with neither, a stage that others complete. */
     PoolFuture(PoolCore pool, QueueTask<T> task, QueueAction action) {
@@ -27,6 +33,7 @@ final class PoolFuture<T> extends CompletableFuture<T> {
         this.task = task;
         this.action = action;
         isTask = task != null || action != null;
+        stages = isTask ? new PoolStages() : null;
     }
 
     void accepted(long schedulerNumber) {
@@ -37,7 +44,8 @@ final class PoolFuture<T> extends CompletableFuture<T> {
     T run(CommandQueue queue) throws Exception {
         QueueTask<T> toCall = task;
         QueueAction toRun = action;
-        forgetWork();
+        task = null;
+        action = null;
         if (toCall != null) {
             return toCall.call(queue);
         }
@@ -45,27 +53,70 @@ final class PoolFuture<T> extends CompletableFuture<T> {
         return null;
     }
 
-    void forgetWork() {
+    /** Completes it and runs its callbacks. False if other code was first. If this throws, call it again. */
+    boolean publish(T result, Throwable failure) {
+        if (escaped == null) {
+            boolean wasOpen = !isDone();
+            try {
+                published = failure == null ? complete(result) : completeExceptionally(failure);
+                return published;
+            } catch (RuntimeException | Error e) {
+                if (!isDone()) {
+                    throw e;
+                }
+                escaped = e;
+                published = wasOpen && !isCancelled();
+            }
+        }
+        proceed();
+        return published;
+    }
+
+    /** Goes on with the callbacks of a complete future, after an error has cut them short. */
+    @Override
+    public void proceed() {
+        // Completing it again changes nothing, but runs those that are left, and wakes the threads that wait.
+        complete(null);
+        stages.fail(escaped);
+    }
+
+    /** For a task that has ended or will never run. */
+    void forget() {
         task = null;
         action = null;
+        stages.end();
     }
 
     @Override
     public <U> CompletableFuture<U> newIncompleteFuture() {
         PoolFuture<U> stage = new PoolFuture<>(pool, null, null);
         stage.number = number;
+        stage.stages = stages;
+        if (stages != null) {
+            stages.add(stage);
+        }
         return stage;
     }
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-        boolean wasOpen = !isDone();
+        if (!isTask || isDone()) {
+            return super.cancel(mayInterruptIfRunning);
+        }
         // The future completes first, so that one which is still open is always one that finish() waits for.
-        boolean cancelled = super.cancel(mayInterruptIfRunning);
-        if (isTask && wasOpen && cancelled) {
+        try {
+            super.cancel(mayInterruptIfRunning);
+        } catch (OutOfMemoryError e) {
+            if (!isDone()) {
+                throw e;
+            }
+            escaped = e;
+            persist();
+        }
+        if (isCancelled()) {
             pool.withdraw(number);
         }
-        return cancelled;
+        return isCancelled();
     }
 
     @Override
@@ -73,7 +124,7 @@ final class PoolFuture<T> extends CompletableFuture<T> {
         if (!isDone() && !spin()) {
             PoolWorker worker = pool.currentWorker();
             if (worker != null) {
-                worker.lendUntil(this, number, isTask, FOR_EVER, false);
+                worker.lender.lendUntil(this, number, isTask, FOR_EVER, false);
             }
         }
         return super.join();
@@ -84,7 +135,7 @@ final class PoolFuture<T> extends CompletableFuture<T> {
         if (!isDone() && !spin()) {
             PoolWorker worker = pool.currentWorker();
             if (worker != null) {
-                worker.lendUntil(this, number, isTask, FOR_EVER, true);
+                worker.lender.lendUntil(this, number, isTask, FOR_EVER, true);
             }
         }
         return super.get();
@@ -95,7 +146,7 @@ final class PoolFuture<T> extends CompletableFuture<T> {
         long nanos = Objects.requireNonNull(unit, "unit").toNanos(timeout);
         if (!isDone() && nanos > SPIN_NANOS && !spin()) {
             PoolWorker worker = pool.currentWorker();
-            if (worker != null && !worker.lendUntil(this, number, isTask, nanos, true)) {
+            if (worker != null && !worker.lender.lendUntil(this, number, isTask, nanos, true)) {
                 throw new TimeoutException();
             }
         }

@@ -4,9 +4,9 @@ package dev.gangway;
 final class PoolNative {
     static final int NO_SEAT = -1;
     static final long ANY_DEVICE = 0;
-    static final long STOP = -1;
-    /** Where the queues start in {@link #stats}, after the counts of submitted, withdrawn and waiting tasks. */
-    static final int QUEUE_STATS_OFFSET = 3;
+    static final int STOP = -1;
+    /** Where the queues start in {@link #stats}, after the counts of tasks, in {@link PoolStats}'s order. */
+    static final int QUEUE_STATS_OFFSET = 5;
 
     static {
         Native.ensureLoaded();
@@ -39,6 +39,10 @@ final class PoolNative {
 
     static native void refuse(long pool, boolean leaked);
 
+    /** As {@link #finish}, but leaves a failure for {@link #close} to throw. */
+    static native void drain(long pool);
+
+    /** Another call throws the same failure again. */
     static native void close(long pool);
 
     /** Invalidates the handles of a closed pool and of its queues. */
@@ -50,14 +54,21 @@ final class PoolNative {
     // The rest act on the seat that the calling thread entered.
 
     /** Enters a seat, and goes on as {@link #next} does. */
-    static native long first(long pool, int seat);
+    static native int first(long pool, int seat);
 
-    /** The next task's slot times two, plus one if it needs {@link #applyAction}; or {@link #STOP}. */
-    static native long next();
+    /** The next task's slot, or {@link #STOP}. */
+    static native int next();
 
-    static native void applyAction();
+    /** Counts the task as cancelled, in place of running it. */
+    static native void skip();
 
-    static native void keepFailure();
+    /** Applies the task's action, and counts the task. If the action failed, {@link #throwActionFailure} follows. */
+    static native boolean conclude(boolean taskFailed);
+
+    static native void throwActionFailure();
+
+    /** Says that other code completed the future first, so that the task counts as cancelled after all. */
+    static native void disown(boolean taskFailed, boolean actionFailed);
 
     /** Moves a task to the front. False if it has started. */
     static native boolean hurry(long number);

@@ -1,133 +1,131 @@
 package dev.gangway;
 
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.locks.LockSupport;
 
-/** A thread that calls down to Rust for the tasks of one queue, and runs them. */
-final class PoolWorker extends Thread {
-    /** With more tasks than this waiting for others, a new thread is started only after the delay below. */
-    private static final int MANY_LOANS = 64;
-    private static final long CROWDED_DELAY_NANOS = 10_000_000;
+/**
+ * A thread that calls down to Rust for the tasks of one queue, and runs them.
+ *
+ * <p>A task passes through steps, each of which either happens or throws. After a throw the thread goes on from the
+ * same step, so that no error costs a worker or leaves a future incomplete.
+ */
+final class PoolWorker extends Thread implements Resumable {
+    private static final int ENTER = 0;
+    private static final int NEXT = 1;
+    private static final int TAKE = 2;
+    private static final int RUN = 3;
+    private static final int CONCLUDE = 4;
+    private static final int EXPLAIN = 5;
+    private static final int PUBLISH = 6;
+    private static final int DISOWN = 7;
+    private static final int FORGET = 8;
 
     final PoolCore pool;
     final int seat;
+    final PoolLender lender = new PoolLender(this);
     private final CommandQueue queue;
-    private final PoolOutcomes outcomes;
+
+    private int step = ENTER;
+    private int slot;
+    private PoolFuture<Object> task;
+    private Object result;
+    private Throwable failure;
+    private boolean taskFailed;
+    private boolean actionFailed;
 
     PoolWorker(PoolCore pool, int seat, String name) {
         super(null, null, name, 0, false);
         this.pool = pool;
         this.seat = seat;
         queue = pool.queues.get(seat);
-        outcomes = pool.outcomes;
         setDaemon(true);
     }
 
     @Override
     public void run() {
-        try {
-            long ticket = PoolNative.first(pool.handle, seat);
-            for (; ticket != PoolNative.STOP; ticket = PoolNative.next()) {
-                try {
-                    execute(pool.take((int) (ticket >>> 1)), (ticket & 1) != 0);
-                } catch (OutOfMemoryError e) {
-                    // Even completing a future allocates. The other tasks still need this thread.
-                    getUncaughtExceptionHandler().uncaughtException(this, e);
-                }
+        survive();
+    }
+
+    @Override
+    public void proceed() {
+        while (slot != PoolNative.STOP) {
+            // A task or callback that overflowed its stack may have left the queue lent.
+            lender.proceed();
+            step = perform();
+        }
+        PoolNative.leave();
+    }
+
+    /** Performs the current step, and gives the next. */
+    @SuppressWarnings("unchecked")
+    private int perform() {
+        switch (step) {
+            case ENTER, NEXT -> {
+                slot = step == ENTER ? PoolNative.first(pool.handle, seat) : PoolNative.next();
+                return TAKE;
             }
-        } finally {
-            PoolNative.leave();
+            case TAKE -> {
+                task = (PoolFuture<Object>) pool.tasks.take(slot);
+                return RUN;
+            }
+            case RUN -> {
+                pool.announceRoom();
+                if (task.isDone()) {
+                    PoolNative.skip();
+                    return FORGET;
+                }
+                runTask();
+                return CONCLUDE;
+            }
+            case CONCLUDE -> {
+                // It counts the task too, so that whoever sees the result also sees the count.
+                actionFailed = PoolNative.conclude(taskFailed);
+                return taskFailed || actionFailed ? EXPLAIN : PUBLISH;
+            }
+            case EXPLAIN -> {
+                explain();
+                return PUBLISH;
+            }
+            case PUBLISH -> {
+                return task.publish(result, failure) ? FORGET : DISOWN;
+            }
+            case DISOWN -> {
+                PoolNative.disown(taskFailed, actionFailed);
+                return FORGET;
+            }
+            default -> {
+                task.forget();
+                task = null;
+                result = null;
+                failure = null;
+                return NEXT;
+            }
         }
     }
 
-    private <T> void execute(PoolFuture<T> future, boolean hasAction) {
-        if (future.isDone()) {
-            future.forgetWork();
-            outcomes.add(seat, PoolOutcomes.CANCELLED, 1);
-            return;
-        }
+    private void runTask() {
         // An interrupt that was meant for an earlier task is not this one's.
         interrupted();
-        T result = null;
-        Throwable failure = null;
         try {
-            result = future.run(queue);
-        } catch (CancellationException e) {
-            // Bare, it would make this task look cancelled.
-            failure = new CompletionException(e);
+            result = task.run(queue);
         } catch (Throwable e) {
             failure = e;
         }
-        Throwable commandFailure = hasAction ? applyAction() : null;
-        if (failure == null) {
-            failure = commandFailure;
-        } else if (commandFailure != null) {
-            failure.addSuppressed(commandFailure);
-        }
-        // Counted first, so that whoever sees the result also sees the count.
-        int outcome = failure == null ? PoolOutcomes.COMPLETED : PoolOutcomes.FAILED;
-        outcomes.add(seat, outcome, 1);
-        if (!(failure == null ? future.complete(result) : future.completeExceptionally(failure))) {
-            outcomes.add(seat, outcome, -1);
-            outcomes.add(seat, PoolOutcomes.CANCELLED, 1);
-            if (commandFailure != null) {
-                PoolNative.keepFailure();
-            }
-        }
+        taskFailed = failure != null;
     }
 
-    private static Throwable applyAction() {
+    /** Makes the exception that the future gets. */
+    private void explain() {
+        if (failure instanceof CancellationException) {
+            // Bare, it would make this task look cancelled.
+            failure = new CompletionException("the task threw a CancellationException", failure);
+        }
         try {
-            PoolNative.applyAction();
-            return null;
-        } catch (RuntimeException | Error e) {
-            return e;
-        }
-    }
-
-    /**
-     * Lets other tasks use this thread's queue until {@code future} is done, and then waits to get the queue back.
-     * An interrupt keeps its flag.
-     *
-     * @param number the task that the future is, or depends on
-     * @return false if the time ran out
-     */
-    boolean lendUntil(CompletableFuture<?> future, long number, boolean isTask, long nanos, boolean interruptible) {
-        long start = System.nanoTime();
-        // The future's own join would run other callbacks on this thread, at a time when it has no queue.
-        future.whenComplete((result, failure) -> LockSupport.unpark(this));
-        if (!PoolNative.hurry(number) && pool.loans.get() > MANY_LOANS) {
-            await(future, start, Math.min(nanos, CROWDED_DELAY_NANOS), interruptible);
-        }
-        long token = future.isDone() ? 0 : PoolNative.lend(isTask ? number : 0);
-        if (token == 0) {
-            return true;
-        }
-        pool.loans.incrementAndGet();
-        try {
-            if (token < 0) {
-                pool.startWorker(seat);
+            if (actionFailed) {
+                PoolNative.throwActionFailure();
             }
-            return await(future, start, nanos, interruptible);
-        } finally {
-            PoolNative.reclaim(Math.abs(token));
-            pool.loans.decrementAndGet();
+        } catch (RuntimeException | LinkageError e) {
+            failure = Failures.join(failure, e);
         }
-    }
-
-    private boolean await(CompletableFuture<?> future, long start, long nanos, boolean interruptible) {
-        boolean wasInterrupted = false;
-        long left = nanos - (System.nanoTime() - start);
-        while (!future.isDone() && left > 0 && !(interruptible && wasInterrupted)) {
-            LockSupport.parkNanos(future, left);
-            wasInterrupted |= interrupted();
-            left = nanos - (System.nanoTime() - start);
-        }
-        if (wasInterrupted) {
-            interrupt();
-        }
-        return left > 0 || future.isDone();
     }
 }

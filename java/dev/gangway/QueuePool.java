@@ -27,8 +27,13 @@ public final class QueuePool implements AutoCloseable {
 
     private QueuePool(long[] devices, int queuesPerDevice, FinishAction action, int capacity, boolean profiling) {
         core = new PoolCore(PoolNative.open(devices, queuesPerDevice, action, capacity, profiling));
-        watch = Reaper.watch(this, core::closeInBackground);
-        Reaper.start();
+        try {
+            Reaper.start();
+            watch = Reaper.watch(this, core::closeInBackground);
+        } catch (RuntimeException | Error e) {
+            core.close(false);
+            throw e;
+        }
     }
 
     /**
@@ -44,15 +49,9 @@ public final class QueuePool implements AutoCloseable {
         Objects.requireNonNull(type, "type");
         Objects.requireNonNull(action, "action");
         List<Kernel> kernels = List.of(Objects.requireNonNull(needed, "needed"));
-        long[] handles = new long[kernels.size()];
-        for (int i = 0; i < handles.length; i++) {
-            handles[i] = kernels.get(i).handle();
-        }
         DeviceSelector.applyProperty();
-        try {
-            return new QueuePool(PoolNative.select(type, handles), 0, action, 0, false);
-        } finally {
-            Reference.reachabilityFence(kernels);
+        try (KernelHandles open = new KernelHandles(kernels)) {
+            return new QueuePool(PoolNative.select(type, open.handles), 0, action, 0, false);
         }
     }
 
@@ -176,7 +175,9 @@ public final class QueuePool implements AutoCloseable {
      */
     public <R> Optional<CompletableFuture<R>> trySubmit(QueueTask<R> task, Duration wait) {
         PoolFuture<R> future = future(task);
-        return offer(future, PoolNative.ANY_DEVICE, null, nanos(wait)) ? Optional.of(future) : Optional.empty();
+        // Made first, so that a full heap cannot keep an accepted task's future from the caller.
+        Optional<CompletableFuture<R>> accepted = Optional.of(future);
+        return offer(future, PoolNative.ANY_DEVICE, null, nanos(wait)) ? accepted : Optional.empty();
     }
 
     /**
@@ -188,12 +189,14 @@ public final class QueuePool implements AutoCloseable {
      * @throws RejectedExecutionException if the pool is closed, or the wait for room is interrupted
      */
     public <R> List<CompletableFuture<R>> submitAll(Collection<? extends QueueTask<R>> tasks) {
-        try (PoolBatch<R> batch = new PoolBatch<>(core, tasks, PoolFuture.FOR_EVER)) {
+        PoolBatch<R> batch = new PoolBatch<>(core, tasks, PoolFuture.FOR_EVER);
+        try {
             batch.submit();
             return batch.keep();
         } catch (InterruptedException e) {
             throw rejection(e);
         } finally {
+            batch.cancel();
             Reference.reachabilityFence(this);
         }
     }
@@ -226,11 +229,15 @@ public final class QueuePool implements AutoCloseable {
      */
     public <R> List<CompletableFuture<R>> invokeAll(Collection<? extends QueueTask<R>> tasks, Duration limit)
             throws InterruptedException {
-        core.refuseOwnThread("invokeAll");
-        try (PoolBatch<R> batch = new PoolBatch<>(core, tasks, nanos(limit))) {
+        if (core.currentWorker() != null) {
+            throw onOwnThread("invokeAll");
+        }
+        PoolBatch<R> batch = new PoolBatch<>(core, tasks, nanos(limit));
+        try {
             batch.submit();
             return batch.await();
         } finally {
+            batch.cancel();
             Reference.reachabilityFence(this);
         }
     }
@@ -281,7 +288,9 @@ public final class QueuePool implements AutoCloseable {
      * @throws IllegalStateException if called from one of the pool's tasks, or if the pool has been closed
      */
     public void finish() {
-        core.refuseOwnThread("finish");
+        if (core.currentWorker() != null) {
+            throw onOwnThread("finish");
+        }
         core.finish();
         Reference.reachabilityFence(this);
     }
@@ -303,16 +312,20 @@ public final class QueuePool implements AutoCloseable {
 
     /**
      * Refuses new tasks, finishes, closes each {@link QueueLocal}, and releases the queues and threads. It does all of
-     * that even if it throws.
+     * that even if it throws. A second call only waits for the first.
      *
      * @throws GangwayException as {@link #finish()} does
      * @throws IllegalStateException if called from one of the pool's tasks
      */
     @Override
     public void close() {
-        core.refuseOwnThread("close");
-        watch.cancel();
+        if (core.currentWorker() != null) {
+            throw onOwnThread("close");
+        }
         core.close(false);
+        // If that threw, the watch stays, and does nothing unless the pool is still open.
+        watch.cancel();
+        Reference.reachabilityFence(this);
     }
 
     @Override
@@ -341,6 +354,12 @@ public final class QueuePool implements AutoCloseable {
         } finally {
             Reference.reachabilityFence(this);
         }
+    }
+
+    /** The callers make the test themselves, because even naming a call allocates the first time. */
+    private static IllegalStateException onOwnThread(String call) {
+        return new IllegalStateException(call + " was called from one of the pool's own tasks or callbacks, "
+                + "and would wait for itself; call it from another thread");
     }
 
     private static RejectedExecutionException rejection(InterruptedException cause) {

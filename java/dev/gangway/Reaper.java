@@ -12,104 +12,83 @@ import java.util.concurrent.ConcurrentHashMap;
  * <p>A {@code Cleaner} would keep our class loader alive for as long as a static field holds a {@link Kernel}. This
  * thread, and the shutdown hook with it, exist only while the runtime holds a queue or some memory.
  */
-final class Reaper implements Runnable {
+final class Reaper extends Attendant {
     /** Every reference that comes here is a {@link Runnable}. */
     static final ReferenceQueue<Object> QUEUE = new ReferenceQueue<>();
 
     private static final long ROUND_MILLIS = 500;
     private static final Set<Watch> WATCHES = ConcurrentHashMap.newKeySet();
+    private static final Reaper THREAD = new Reaper();
 
-    /** Whether the thread was asked for in its current round. If so, it runs, and will run another. */
-    private static volatile boolean wanted;
-    private static volatile boolean runs;
-
-    private final Thread exitHook = daemon("gangway-exit", new ExitHook());
+    private Thread exitHook;
+    /** A release that has been taken from the queue, and not done yet. */
+    private Reference<?> dead;
 
     private Reaper() {
+        super("gangway-reaper");
     }
 
-    /** Runs {@code release} once {@code owner} is unreachable. */
+    /** Runs {@code release} once {@code owner} is unreachable, and again if it throws an {@link OutOfMemoryError}. */
     static Watch watch(Object owner, Runnable release) {
         // With no thread there is no queue either, so what waits here is quick to release.
-        for (Reference<?> dead = runs ? null : QUEUE.poll(); dead != null; dead = runs ? null : QUEUE.poll()) {
-            ((Runnable) dead).run();
+        for (Reference<?> waiting; !THREAD.runs() && (waiting = QUEUE.poll()) != null;) {
+            ((Runnable) waiting).run();
         }
         Watch watch = new Watch(owner, release);
         WATCHES.add(watch);
         return watch;
     }
 
-    /** Makes sure that the thread runs. Call it after making a queue or a buffer. */
+    /** Makes sure that the thread runs, and the log's too. Call it after making a queue or a buffer. */
     static void start() {
-        if (!wanted) {
-            startThread();
-        }
+        THREAD.wake();
         Log.wake();
     }
 
-    /** A thread that inherits nothing from the application's. */
-    static Thread daemon(String name, Runnable work) {
-        Thread thread = new Thread(null, work, name, 0, false);
-        thread.setDaemon(true);
-        thread.setContextClassLoader(Reaper.class.getClassLoader());
-        return thread;
-    }
-
-    private static synchronized void startThread() {
-        if (!runs) {
-            Reaper reaper = new Reaper();
-            daemon("gangway-reaper", reaper).start();
-            runs = true;
-            reaper.setHook(true);
+    @Override
+    void attach(boolean starting) {
+        if (exitHook == null) {
+            setHook(daemon("gangway-exit", new ExitHook()));
         }
-        wanted = true;
     }
 
-    private static synchronized boolean continues(Reaper reaper) {
-        boolean wasWanted = wanted;
-        // A caller that has seen the flag still set had made its resource by then, so the check below finds it.
-        wanted = false;
-        runs = wasWanted || Native.holdsResources();
-        if (!runs) {
-            reaper.setHook(false);
+    @Override
+    void detach() {
+        if (exitHook != null) {
+            setHook(null);
         }
-        return runs;
     }
 
-    private void setHook(boolean on) {
+    private void setHook(Thread hook) {
         try {
-            if (on) {
-                Runtime.getRuntime().addShutdownHook(exitHook);
+            if (hook != null) {
+                Runtime.getRuntime().addShutdownHook(hook);
             } else {
                 Runtime.getRuntime().removeShutdownHook(exitHook);
             }
         } catch (IllegalStateException shuttingDown) {
             // The hooks have been started already.
         }
+        exitHook = hook;
     }
 
     @Override
-    public void run() {
-        boolean goesOn = true;
-        while (goesOn) {
-            try {
-                reapOneRound();
-                Native.tidy();
-                goesOn = continues(this);
-            } catch (InterruptedException | RuntimeException | VirtualMachineError ignored) {
-                // One failed release, or a full heap, must not leave all the others undone.
-            }
-        }
-    }
-
-    private static void reapOneRound() throws InterruptedException {
+    void round() throws InterruptedException {
         long end = System.nanoTime() + ROUND_MILLIS * 1_000_000;
         for (long left = ROUND_MILLIS; left > 0; left = (end - System.nanoTime()) / 1_000_000) {
-            Reference<?> dead = QUEUE.remove(left);
-            if (dead != null) {
-                ((Runnable) dead).run();
+            dead = dead != null ? dead : QUEUE.remove(left);
+            try {
+                if (dead != null) {
+                    ((Runnable) dead).run();
+                }
+            } catch (OutOfMemoryError passing) {
+                throw passing;
+            } catch (RuntimeException | Error ignored) {
+                // One release that cannot be done must not leave all the others undone.
             }
+            dead = null;
         }
+        Native.tidy();
     }
 
     /** A pending release. */
@@ -129,8 +108,9 @@ final class Reaper implements Runnable {
 
         @Override
         public void run() {
-            if (WATCHES.remove(this)) {
+            if (WATCHES.contains(this)) {
                 release.run();
+                WATCHES.remove(this);
             }
         }
     }

@@ -1,77 +1,52 @@
 package dev.gangway;
 
-import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 
-/**
- * Keeps the Java objects of waiting tasks, so that Rust needs only a number for each.
- *
- * <p>Slots come in order from small chunks, each used once. So a task costs one atomic step at either end, and its
- * store goes to a young array, where the collector's write barrier is cheap. The scheduler's locks order each
- * {@link #put} before its {@link #take}.
- */
+/** Keeps the Java objects of waiting tasks, so that Rust needs only a number for each. */
 final class TaskTable {
-    private static final int CHUNK_BITS = 8;
-    private static final int CHUNK_SIZE = 1 << CHUNK_BITS;
-    private static final int STRIPES = 16;
+    private static final int FIRST_SIZE = 64;
 
-    private final ArrayDeque<Integer> freeIndices = new ArrayDeque<>();
-    private int indicesUsed;
-    private volatile Chunk[] chunks = new Chunk[8];
-    /** Threads fill different chunks, as far as their ids allow. */
-    private final AtomicReferenceArray<Chunk> current = new AtomicReferenceArray<>(STRIPES);
+    private PoolFuture<?>[] tasks = {};
+    /** A stack of the empty slots. */
+    private int[] vacant = {};
+    private int vacancies;
 
-    int put(PoolFuture<?> task) {
-        int stripe = (int) Thread.currentThread().getId() & (STRIPES - 1);
-        while (true) {
-            Chunk chunk = current.get(stripe);
-            int offset = chunk == null ? CHUNK_SIZE : chunk.claimed.getAndIncrement();
-            if (offset < CHUNK_SIZE) {
-                chunk.tasks[offset] = task;
-                return chunk.index << CHUNK_BITS | offset;
-            }
-            replace(stripe, chunk);
+    synchronized int put(PoolFuture<?> task) {
+        if (vacancies == 0) {
+            grow();
         }
+        int slot = vacant[--vacancies];
+        tasks[slot] = task;
+        return slot;
     }
 
-    PoolFuture<?> take(int slot) {
-        Chunk chunk = chunks[slot >>> CHUNK_BITS];
-        int offset = slot & (CHUNK_SIZE - 1);
-        PoolFuture<?> task = chunk.tasks[offset];
-        chunk.tasks[offset] = null;
-        if (chunk.taken.incrementAndGet() == CHUNK_SIZE) {
-            free(chunk);
-        }
+    /** It allocates nothing, so a full heap cannot lose the task. */
+    synchronized PoolFuture<?> take(int slot) {
+        PoolFuture<?> task = tasks[slot];
+        tasks[slot] = null;
+        vacant[vacancies++] = slot;
         return task;
     }
 
-    private synchronized void replace(int stripe, Chunk full) {
-        if (current.get(stripe) == full) {
-            if (freeIndices.isEmpty() && indicesUsed == chunks.length) {
-                chunks = Arrays.copyOf(chunks, 2 * indicesUsed);
-            }
-            Chunk fresh = new Chunk(freeIndices.isEmpty() ? indicesUsed++ : freeIndices.pop());
-            chunks[fresh.index] = fresh;
-            current.set(stripe, fresh);
+    /** For a pool that has no tasks left. Its futures may keep it, but need not keep the room that a flood took. */
+    synchronized void shrink() {
+        if (vacancies == tasks.length) {
+            int[] none = {};
+            tasks = new PoolFuture<?>[0];
+            vacant = none;
+            vacancies = 0;
         }
     }
 
-    private synchronized void free(Chunk chunk) {
-        chunks[chunk.index] = null;
-        freeIndices.push(chunk.index);
-    }
-
-    private static final class Chunk {
-        final int index;
-        // In this order, the array lies between the submitters' counter and the workers'.
-        final AtomicInteger claimed = new AtomicInteger();
-        final PoolFuture<?>[] tasks = new PoolFuture<?>[CHUNK_SIZE];
-        final AtomicInteger taken = new AtomicInteger();
-
-        Chunk(int index) {
-            this.index = index;
+    private void grow() {
+        int used = tasks.length;
+        int size = Math.max(FIRST_SIZE, 2 * used);
+        // Both are allocated before anything changes.
+        int[] stack = new int[size];
+        tasks = Arrays.copyOf(tasks, size);
+        vacant = stack;
+        for (int slot = size - 1; slot >= used; slot--) {
+            vacant[vacancies++] = slot;
         }
     }
 }

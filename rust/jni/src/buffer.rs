@@ -29,14 +29,14 @@ fn bufferOffset<'local>(env: &mut JNIEnv<'local>, buffer: i64) -> i64 {
 }
 
 #[jni(package = "dev.gangway", class = "Native")]
-fn closeBuffer<'local>(env: &mut JNIEnv<'local>, buffer: i64, leaked: bool) {
+fn closeBuffer<'local>(env: &mut JNIEnv<'local>, handle: i64, leaked: bool) {
     gate(env, "DeviceBuffer.close", |_| {
-        if let Some(buffer) = BUFFERS.remove(buffer) {
+        BUFFERS.close(handle, |buffer| {
             if leaked {
                 log!(Warning, "a DeviceBuffer of {buffer:?} was never closed: a leak; it is released now");
             }
             buffer.close();
-        }
+        });
         Ok(())
     })
 }

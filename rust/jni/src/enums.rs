@@ -1,6 +1,6 @@
 //! Enums on their way across, and `from` and `to`.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::{Arc, Mutex};
 
 use gangway_enums::{Bindings, EnumSet, JavaClass, JavaEnum};
@@ -9,14 +9,16 @@ use jni::JNIEnv;
 use jni::objects::{JObject, JObjectArray, JString};
 use jni_toolbox::jni;
 
-use crate::gate::{Outcome, gate};
+use crate::gate::{Outcome, gate, quiet_gate};
 use crate::handles::{Handles, Kind, lock};
 use crate::values::{text, texts};
 
 /// The users' enums that have been kernel arguments.
 pub(crate) static USER_ENUMS: Handles<UserEnum> = Handles::new(Kind::Enum);
+/// The handle of each of those, and how many classes have that shape.
+static SHAPES: Mutex<BTreeMap<Arc<UserEnum>, (i64, usize)>> = Mutex::new(BTreeMap::new());
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct UserEnum {
     pub name: String,
     pub constants: Vec<String>,
@@ -104,9 +106,25 @@ fn reductionCode<'local>(env: &mut JNIEnv<'local>, operator: JObject<'local>) ->
 #[jni(package = "dev.gangway", class = "Native")]
 fn userEnum<'local>(env: &mut JNIEnv<'local>, name: JString<'local>, constants: JObjectArray<'local>) -> i64 {
     gate(env, "Kernel.enums", |env| {
-        static KNOWN: Mutex<BTreeMap<UserEnum, i64>> = Mutex::new(BTreeMap::new());
-        let shape = UserEnum { name: text(env, &name)?, constants: texts(env, &constants)? };
-        Ok(*lock(&KNOWN).entry(shape).or_insert_with_key(|shape| USER_ENUMS.insert(Arc::new(shape.clone()))))
+        let shape = Arc::new(UserEnum { name: text(env, &name)?, constants: texts(env, &constants)? });
+        let mut shapes = lock(&SHAPES);
+        let (handle, classes) = shapes.entry(shape).or_insert_with_key(|shape| (USER_ENUMS.insert(shape.clone()), 0));
+        *classes += 1;
+        Ok(*handle)
+    })
+}
+
+/// Undoes one `userEnum`, once its class has been unloaded.
+#[jni(package = "dev.gangway", class = "Native")]
+fn releaseEnum<'local>(env: &mut JNIEnv<'local>, handle: i64) {
+    quiet_gate(env, |_| {
+        if let Entry::Occupied(mut shape) = lock(&SHAPES).entry(USER_ENUMS.get(handle)?) {
+            shape.get_mut().1 -= 1;
+            if shape.get().1 == 0 {
+                USER_ENUMS.remove(shape.remove().0);
+            }
+        }
+        Ok(())
     })
 }
 

@@ -97,6 +97,15 @@ impl<T> Handles<T> {
         Some(value)
     }
 
+    /// Closes the object, unless the handle is stale, and only then makes it so. A close that races this one thus
+    /// finds the object, and waits there.
+    pub fn close<R>(&self, handle: i64, close: impl FnOnce(&T) -> R) -> Option<R> {
+        let value = self.slot(handle)?.1.value.clone()?;
+        let outcome = close(&value);
+        self.remove(handle);
+        Some(outcome)
+    }
+
     fn handle(&self, index: usize, generation: u32) -> i64 {
         ((self.kind as i64) << GENERATION_BITS | i64::from(generation)) << SLOT_BITS | index as i64
     }

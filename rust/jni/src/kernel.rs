@@ -1,17 +1,19 @@
 //! The entry points of `Kernel`.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use gangway_runtime::{Kernel, Result};
 use jni::JNIEnv;
 use jni::objects::{JLongArray, JObject, JObjectArray, JString};
 use jni_toolbox::jni;
 
+use crate::device::handle_of;
 use crate::enums::{self, USER_ENUMS};
 use crate::gate::{Outcome, gate, quiet_gate};
-use crate::handles::{DEVICES, KERNELS};
-use crate::values::{long, longs, new_string, size, text, texts};
+use crate::handles::{DEVICES, KERNELS, lock};
+use crate::values::{long, longs, new_longs, new_string, size, text, texts};
 
 fn new_handle(kernel: Kernel) -> Outcome<i64> {
     Ok(KERNELS.insert(Arc::new(kernel)))
@@ -34,9 +36,42 @@ fn openClKernel<'local>(env: &mut JNIEnv<'local>, source: JString<'local>, name:
     gate(env, "Kernel.openCl", |env| new_handle(Kernel::open_cl(&text(env, &source)?, &text(env, &name)?)?))
 }
 
+/// A handle that stays, as the plug-in does, so that the kernel can be made again after its file has gone.
 #[jni(package = "dev.gangway", class = "Native")]
 fn rustKernel<'local>(env: &mut JNIEnv<'local>, path: JString<'local>, name: JString<'local>) -> i64 {
-    gate(env, "Kernel.rust", |env| new_handle(Kernel::rust(Path::new(&text(env, &path)?), &text(env, &name)?)?))
+    gate(env, "Kernel.rust", |env| {
+        static LOADED: Mutex<BTreeMap<(PathBuf, String), i64>> = Mutex::new(BTreeMap::new());
+        let (path, name) = (PathBuf::from(text(env, &path)?), text(env, &name)?);
+        let kernel = Kernel::rust(&path, &name)?;
+        let key = (path.canonicalize().unwrap_or(path), name);
+        Ok(*lock(&LOADED).entry(key).or_insert_with(|| KERNELS.insert(Arc::new(kernel))))
+    })
+}
+
+/// For each device: its handle, a count, and that many words of the kernel's specialization there.
+#[jni(package = "dev.gangway", class = "Native")]
+fn kernelHistory<'local>(env: &mut JNIEnv<'local>, kernel: i64) -> JObject<'local> {
+    quiet_gate(env, |env| {
+        let mut words = Vec::new();
+        for (device, history) in KERNELS.get(kernel)?.history() {
+            words.extend([handle_of(&device), history.len() as i64]);
+            words.extend(history.into_iter().map(u64::cast_signed));
+        }
+        new_longs(env, &words)
+    })
+}
+
+/// A copy of `kernel` that goes on from what `kernelHistory` gave.
+#[jni(package = "dev.gangway", class = "Native")]
+fn resumeKernel<'local>(env: &mut JNIEnv<'local>, kernel: i64, history: JLongArray<'local>) -> i64 {
+    quiet_gate(env, |env| {
+        let (mut words, mut history) = (longs(env, history)?.into_iter(), Vec::new());
+        while let (Some(device), Some(count)) = (words.next(), words.next()) {
+            let own = words.by_ref().take(count as usize).map(i64::cast_unsigned).collect();
+            history.push(((*DEVICES.get(device)?).clone(), own));
+        }
+        new_handle(KERNELS.get(kernel)?.resumed(history))
+    })
 }
 
 #[jni(package = "dev.gangway", class = "Native")]

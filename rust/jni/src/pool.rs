@@ -1,10 +1,10 @@
 //! The entry points of `PoolNative.java`. A task is a slot in Java's table of waiting tasks.
 
 use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use gangway_runtime::pool::{Dispatcher, Options, PoolConfig};
-use gangway_runtime::{DeviceType, Error, ErrorKind, FinishAction, Result, log};
+use gangway_runtime::{DeviceType, Error, ErrorKind, Result, log};
 use jni::JNIEnv;
 use jni::objects::{JLongArray, JObject};
 use jni_toolbox::jni;
@@ -12,16 +12,29 @@ use jni_toolbox::jni;
 use crate::device::handle_of;
 use crate::enums;
 use crate::gate::{gate, quiet_gate};
-use crate::handles::{DEVICES, Handles, KERNELS, Kind, QUEUES};
+use crate::handles::{DEVICES, Handles, KERNELS, Kind, QUEUES, lock};
 use crate::queue::stats_values;
 use crate::values::{long, longs, new_longs};
 
 struct Pool {
     dispatcher: Dispatcher<i32>,
     queue_handles: Vec<i64>,
+    /// What closing has found. It stays, because Java asks again if its heap had no room for the exception.
+    closing_failure: Mutex<Option<Error>>,
 }
 
-const STOP: i64 = -1;
+impl Pool {
+    fn keep_for_close(&self, outcome: Result<()>) {
+        let Err(later) = outcome else { return };
+        let mut kept = lock(&self.closing_failure);
+        *kept = Some(match kept.take() {
+            Some(first) => Error::new(first.kind(), format!("{first}; and then: {later}")),
+            None => later,
+        });
+    }
+}
+
+const STOP: i32 = -1;
 
 static POOLS: Handles<Pool> = Handles::new(Kind::Pool);
 
@@ -87,7 +100,8 @@ fn open<'local>(
         let queue_handles: Vec<_> = dispatcher.queues().map(|queue| QUEUES.insert(Arc::new(queue.clone()))).collect();
         let pairs = dispatcher.queues().zip(&queue_handles).map(|(queue, &own)| [own, handle_of(queue.device())]);
         let mut handles: Vec<_> = pairs.flatten().collect();
-        handles.insert(0, POOLS.insert(Arc::new(Pool { dispatcher, queue_handles })));
+        handles
+            .insert(0, POOLS.insert(Arc::new(Pool { dispatcher, queue_handles, closing_failure: Mutex::new(None) })));
         new_longs(env, &handles)
     })
 }
@@ -159,8 +173,21 @@ fn refuse<'local>(env: &mut JNIEnv<'local>, pool: i64, leaked: bool) {
 }
 
 #[jni(package = "dev.gangway", class = "PoolNative")]
+fn drain<'local>(env: &mut JNIEnv<'local>, pool: i64) {
+    quiet_gate(env, |_| {
+        let pool = POOLS.get(pool)?;
+        pool.keep_for_close(pool.dispatcher.finish());
+        Ok(())
+    })
+}
+
+#[jni(package = "dev.gangway", class = "PoolNative")]
 fn close<'local>(env: &mut JNIEnv<'local>, pool: i64) {
-    quiet_gate(env, |_| Ok(POOLS.get(pool)?.dispatcher.close()?))
+    quiet_gate(env, |_| {
+        let pool = POOLS.get(pool)?;
+        pool.keep_for_close(pool.dispatcher.close());
+        Ok(lock(&pool.closing_failure).clone().map_or(Ok(()), Err)?)
+    })
 }
 
 #[jni(package = "dev.gangway", class = "PoolNative")]
@@ -178,32 +205,24 @@ fn stats<'local>(env: &mut JNIEnv<'local>, pool: i64) -> JObject<'local> {
     gate(env, "QueuePool.stats", |env| {
         let Ok(pool) = POOLS.get(pool) else { return Ok(JObject::null()) };
         let stats = pool.dispatcher.stats();
-        let counts = [stats.submitted, stats.cancelled, stats.waiting].map(long);
+        let counts = [stats.submitted, stats.completed, stats.failed, stats.cancelled, stats.waiting].map(long);
         new_longs(env, &counts.into_iter().chain(stats.queues.iter().flat_map(stats_values)).collect::<Vec<_>>())
     })
 }
 
-/// The next task, in the form that `PoolNative.next` describes.
-#[inline]
-fn ticket(dispatcher: &Dispatcher<i32>, seat: usize) -> i64 {
-    dispatcher
-        .next(seat)
-        .map_or(STOP, |(slot, action)| i64::from(slot) << 1 | i64::from(action != FinishAction::DoNothing))
-}
-
 /// Entering and the first task are one call, so that no sink runs on a seat that has no task to lend it.
 #[jni(package = "dev.gangway", class = "PoolNative")]
-fn first<'local>(env: &mut JNIEnv<'local>, pool: i64, seat: i32) -> i64 {
+fn first<'local>(env: &mut JNIEnv<'local>, pool: i64, seat: i32) -> i32 {
     quiet_gate(env, |_| {
         // A record would stay with this thread for as long as it is idle.
         let Ok(pool) = crate::log::muted(|| POOLS.get(pool)) else { return Ok(STOP) };
         SEAT.set(Some((pool, seat as usize)));
-        Ok(on_seat(|dispatcher, seat| if dispatcher.enter(seat) { ticket(dispatcher, seat) } else { STOP })?)
+        Ok(on_seat(|dispatcher, seat| dispatcher.enter(seat).then(|| dispatcher.next(seat)))?.flatten().unwrap_or(STOP))
     })
 }
 
 #[jni(package = "dev.gangway", class = "PoolNative")]
-fn next<'local>(env: &mut JNIEnv<'local>) -> i64 {
+fn next<'local>(env: &mut JNIEnv<'local>) -> i32 {
     quiet_gate(env, |env| {
         Ok(on_seat(|dispatcher, seat| {
             dispatcher.end_task(seat);
@@ -211,19 +230,37 @@ fn next<'local>(env: &mut JNIEnv<'local>) -> i64 {
             if crate::log::pending() {
                 crate::log::deliver(env);
             }
-            ticket(dispatcher, seat)
+            dispatcher.next(seat).unwrap_or(STOP)
         })?)
     })
 }
 
 #[jni(package = "dev.gangway", class = "PoolNative")]
-fn applyAction<'local>(env: &mut JNIEnv<'local>) {
-    quiet_gate(env, |_| Ok(on_seat(Dispatcher::apply_action)??))
+fn skip<'local>(env: &mut JNIEnv<'local>) {
+    quiet_gate(env, |_| Ok(on_seat(Dispatcher::skip)?))
 }
 
 #[jni(package = "dev.gangway", class = "PoolNative")]
-fn keepFailure<'local>(env: &mut JNIEnv<'local>) {
-    quiet_gate(env, |_| Ok(on_seat(Dispatcher::keep_failure)?))
+fn conclude<'local>(env: &mut JNIEnv<'local>, task_failed: bool) -> bool {
+    quiet_gate(env, |_| {
+        let failed = on_seat(|dispatcher, seat| dispatcher.conclude(seat, task_failed).is_err())?;
+        // A sink could lend the seat, and the next task replace the failure before it has been thrown.
+        crate::log::postpone(failed);
+        Ok(failed)
+    })
+}
+
+#[jni(package = "dev.gangway", class = "PoolNative")]
+fn throwActionFailure<'local>(env: &mut JNIEnv<'local>) {
+    quiet_gate(env, |_| {
+        crate::log::postpone(false);
+        Ok(on_seat(Dispatcher::last_failure)??)
+    })
+}
+
+#[jni(package = "dev.gangway", class = "PoolNative")]
+fn disown<'local>(env: &mut JNIEnv<'local>, task_failed: bool, action_failed: bool) {
+    quiet_gate(env, |_| Ok(on_seat(|dispatcher, seat| dispatcher.disown(seat, task_failed, action_failed))?))
 }
 
 #[jni(package = "dev.gangway", class = "PoolNative")]

@@ -74,7 +74,7 @@ fn withVars<'local>(
                 3 => queue()?.force_exit(&vars).map(|()| 0),
                 4 => queue()?.update(&vars).map(|()| 0),
                 5 => Ok(BUFFERS.insert(Arc::new(queue()?.buffer(&vars[0])?))),
-                6 => REGIONS.remove(target).map_or(Ok(()), |region| region.close(&vars)).map(|()| 0),
+                6 => REGIONS.close(target, |region| region.close(&vars)).unwrap_or(Ok(())).map(|()| 0),
                 7 => DEVICES.get(target)?.is_present(&vars[0]).map(i64::from),
                 _ => unreachable!("no call has the code {code}"),
             }
@@ -163,12 +163,12 @@ fn closeQueue<'local>(env: &mut JNIEnv<'local>, handle: i64, leaked: bool) {
 #[jni(package = "dev.gangway", class = "Native")]
 fn abandonRegion<'local>(env: &mut JNIEnv<'local>, region: i64, leaked: bool) {
     gate(env, "DataRegion.close", |_| {
-        if let Some(region) = REGIONS.remove(region) {
+        let abandon = |region: &OpenRegion| {
             if leaked {
                 log!(Warning, "a DataRegion was never closed: a leak; it is released now, and nothing is copied back");
             }
-            region.close(&[])?;
-        }
-        Ok(())
+            region.close(&[])
+        };
+        Ok(REGIONS.close(region, abandon).unwrap_or(Ok(()))?)
     })
 }

@@ -33,7 +33,11 @@ pub struct Kernel(Arc<Inner>);
 struct Inner {
     recipe: Recipe,
     prepared: Mutex<Vec<Arc<Prepared>>>,
+    inherited: History,
 }
+
+/// A kernel's specialization on each device that it has been built for, as plain numbers.
+pub type History = Vec<(Device, Vec<u64>)>;
 
 #[derive(Clone)]
 struct Recipe {
@@ -61,7 +65,7 @@ impl Kernel {
     }
 
     fn from_recipe(recipe: Recipe) -> Self {
-        Self(Arc::new(Inner { recipe, prepared: Mutex::default() }))
+        Self(Arc::new(Inner { recipe, prepared: Mutex::default(), inherited: History::new() }))
     }
 
     /// Makes every check that needs no build.
@@ -141,7 +145,27 @@ impl Kernel {
 
     /// Which of its bodies have run on `device`.
     pub fn specialization(&self, device: &Device) -> SpecializationKind {
-        find(&lock(&self.0.prepared), device).map_or(SpecializationKind::Uninitialized, |prepared| prepared.state())
+        let prepared = find(&lock(&self.0.prepared), device);
+        prepared.map_or_else(|| variants::state_in(self.inherited(device)), |prepared| prepared.state())
+    }
+
+    /// What a bridge must keep in order to drop this kernel, with its builds, and make it again later.
+    #[doc(hidden)]
+    pub fn history(&self) -> History {
+        let all = lock(&self.0.prepared);
+        let own = all.iter().map(|prepared| (prepared.device.clone(), prepared.variants.history()));
+        own.chain(self.0.inherited.iter().filter(|(device, _)| find(&all, device).is_none()).cloned()).collect()
+    }
+
+    /// The same, going on from the [`Self::history`] of a kernel that was made in the same way.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn resumed(&self, history: History) -> Self {
+        Self(Arc::new(Inner { recipe: self.0.recipe.clone(), prepared: Mutex::default(), inherited: history }))
+    }
+
+    fn inherited(&self, device: &Device) -> &[u64] {
+        self.0.inherited.iter().find(|(known, _)| known == device).map_or(&[], |(_, history)| history)
     }
 
     /// The name of its Rust body, or else of its OpenCL C body.

@@ -19,7 +19,7 @@ const SHORTEST_BUILD: Duration = Duration::from_millis(5);
 pub(crate) struct Prepared {
     pub device: Device,
     general: Arc<dyn Program>,
-    variants: Variants,
+    pub(super) variants: Variants,
     /// Whether the Rust body's check must get arguments of its own, because this body takes some value in another
     /// form: an enum in another order, say.
     needs_own_binding: bool,
@@ -47,7 +47,9 @@ impl Prepared {
         }
         let default_limit = if general.compiled_ahead() { usize::MAX } else { DEFAULT_VARIANT_LIMIT };
         let indices = variants::indices(name, named, &recipe.specialized)?;
-        let variants = Variants::new(indices, recipe.variant_limit.unwrap_or(default_limit), general.compiled_ahead());
+        let mut variants =
+            Variants::new(indices, recipe.variant_limit.unwrap_or(default_limit), general.compiled_ahead());
+        variants.resume(kernel.inherited(device));
         Ok(Self { device: device.clone(), general, variants, needs_own_binding })
     }
 

@@ -42,6 +42,25 @@ impl Variants {
         SpecializationKind::VARIANTS[self.state.load(Ordering::Relaxed)]
     }
 
+    /// All that its launches have decided: the state, the variant that ran first plus one, and each variant's values.
+    pub fn history(&self) -> Vec<u64> {
+        let first_run = self.first_run.get().map_or(0, |first| first + 1);
+        let mut words = vec![self.state().ordinal() as u64, first_run as u64];
+        words.extend(lock(&self.slots).iter().flat_map(|(constants, _)| constants).map(|constant| constant.bits));
+        words
+    }
+
+    /// Takes over the [`Self::history`] of the same kernel. Its variants are built when they are next used.
+    pub fn resume(&mut self, history: &[u64]) {
+        let [state, first_run, values @ ..] = history else { return };
+        self.state = (*state as usize).into();
+        self.first_run = first_run.checked_sub(1).map_or_else(OnceLock::new, |first| (first as usize).into());
+        let constants =
+            |bits: &[u64]| self.indices.iter().zip(bits).map(|(&index, &bits)| Constant { index, bits }).collect();
+        let slots = values.chunks(self.indices.len().max(1)).map(|bits| (constants(bits), Slot::default()));
+        self.slots = Mutex::new(slots.collect());
+    }
+
     /// The variant for these arguments, if there is or can be one. `check` may refuse the launch before one is added.
     pub fn choose(
         &self,
@@ -102,6 +121,11 @@ impl Variants {
             reached > self.state() && self.state.fetch_max(reached.ordinal(), Ordering::Relaxed) < reached.ordinal();
         is_new.then_some(reached)
     }
+}
+
+/// The state that a [`Variants::history`] had reached.
+pub(super) fn state_in(history: &[u64]) -> SpecializationKind {
+    SpecializationKind::VARIANTS[history.first().map_or(0, |&state| state as usize)]
 }
 
 /// The positions of the parameters with these names, which must be numbers or enums.

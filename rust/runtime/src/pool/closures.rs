@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed, Ordering::SeqCst};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fmt, ptr, thread};
@@ -20,8 +20,6 @@ type Job = Box<dyn FnOnce(&Shared, usize) + Send>;
 
 pub(super) struct Shared {
     pub dispatcher: Dispatcher<Job>,
-    completed: AtomicU64,
-    failed: AtomicU64,
     /// Submitters that wait for room. While they hold `room`, none can be made unnoticed.
     blocked: AtomicUsize,
     room: Mutex<()>,
@@ -38,8 +36,6 @@ impl Pool {
     pub fn new(config: &PoolConfig) -> Result<Self> {
         let pool = Self(Arc::new(Shared {
             dispatcher: Dispatcher::new(config)?,
-            completed: AtomicU64::new(0),
-            failed: AtomicU64::new(0),
             blocked: AtomicUsize::new(0),
             room: Mutex::new(()),
             room_made: Condvar::new(),
@@ -118,8 +114,7 @@ impl Pool {
 
     /// The counts so far.
     pub fn stats(&self) -> PoolStats {
-        let (completed, failed) = (self.0.completed.load(Relaxed), self.0.failed.load(Relaxed));
-        PoolStats { completed, failed, ..self.0.dispatcher.stats() }
+        self.0.dispatcher.stats()
     }
 }
 
@@ -154,7 +149,7 @@ impl Shared {
             return;
         }
         WORKS_FOR.set((ptr::from_ref(self).addr(), seat));
-        while let Some((job, _)) = self.dispatcher.next(seat) {
+        while let Some(job) = self.dispatcher.next(seat) {
             self.announce_room();
             // A result that nobody waits for is dropped in here, and its destructor may panic.
             let _ = catch_unwind(AssertUnwindSafe(|| job(self, seat)));
@@ -164,14 +159,12 @@ impl Shared {
     fn run<R>(&self, seat: usize, task: impl FnOnce(&Queue) -> Result<R>) -> Result<R> {
         let returned = catch_unwind(AssertUnwindSafe(|| task(self.dispatcher.queue(seat))));
         let returned = returned.unwrap_or_else(|panic| Err(Error::from_panic(&*panic)));
-        let applied = self.dispatcher.apply_action(seat);
+        let applied = self.dispatcher.conclude(seat, returned.is_err());
         self.dispatcher.end_task(seat);
-        let result = match (returned, applied) {
+        match (returned, applied) {
             (Err(own), Err(also)) => Err(Error::new(own.kind(), format!("{own}; and a command failed: {also}"))),
             (returned, applied) => applied.and(returned),
-        };
-        if result.is_ok() { &self.completed } else { &self.failed }.fetch_add(1, Relaxed);
-        result
+        }
     }
 
     fn admit(&self, job: Job, options: Options<'_>, wait: Duration) -> Result<Option<u64>> {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
 use gangway_enums::JavaEnum;
 
-use super::scheduler::{Refusal, Scheduler};
+use super::scheduler::{Counts, Refusal, Scheduler};
 use super::{Options, PoolConfig, PoolStats};
 use crate::error::{bail, error};
 use crate::sync::lock;
@@ -15,7 +15,7 @@ const MAX_QUEUES: usize = 4096;
 const ACTION_BITS: u32 = 2;
 
 /// Assigns tasks of type `T` to queues. Its owner starts a thread for each queue, which calls [`Self::enter`] and then
-/// [`Self::next`], [`Self::apply_action`] and [`Self::end_task`] in turn. A queue's index is called its seat.
+/// [`Self::next`], [`Self::conclude`] and [`Self::end_task`] in turn. A queue's index is called its seat.
 pub struct Dispatcher<T> {
     scheduler: Scheduler<(T, FinishAction)>,
     devices: Vec<Device>,
@@ -31,6 +31,15 @@ struct Seat {
     /// The running task's number and action, or 0. Only the seat's holder touches this and the next.
     task: AtomicU64,
     failure: Mutex<Option<Error>>,
+    outcomes: Mutex<Outcomes>,
+}
+
+/// How the tasks that reached one seat have ended.
+#[derive(Clone, Copy, Default)]
+struct Outcomes {
+    completed: u64,
+    failed: u64,
+    cancelled: u64,
 }
 
 /// A lent seat, to be passed to [`Dispatcher::reclaim`].
@@ -58,7 +67,12 @@ impl<T> Dispatcher<T> {
             for _ in 0..queues_per_device {
                 let queue = if config.profiling { device.new_profiling_queue() } else { device.new_queue() }?;
                 queue.set_pooled();
-                seats.push(Seat { queue, task: AtomicU64::new(0), failure: Mutex::new(None) });
+                seats.push(Seat {
+                    queue,
+                    task: AtomicU64::new(0),
+                    failure: Mutex::new(None),
+                    outcomes: Mutex::default(),
+                });
             }
             log!(Info, "a pool uses {} with {queues_per_device} queues", device.name());
         }
@@ -116,28 +130,44 @@ impl<T> Dispatcher<T> {
 
     /// Counts the seat's last task as done, and waits for another. `None` tells the thread to end.
     #[inline]
-    pub fn next(&self, seat: usize) -> Option<(T, FinishAction)> {
+    pub fn next(&self, seat: usize) -> Option<T> {
         let (number, (task, action)) = self.scheduler.next(seat)?;
         self.seats[seat].resume(number << ACTION_BITS | action as u64);
-        Some((task, action))
+        Some(task)
     }
 
-    /// Applies the action of the seat's task.
-    pub fn apply_action(&self, seat: usize) -> Result<()> {
+    /// Applies the action of the seat's task, which has returned or failed, and counts the task.
+    pub fn conclude(&self, seat: usize, task_failed: bool) -> Result<()> {
         let seat = &self.seats[seat];
         let applied = match FinishAction::VARIANTS[seat.task.load(Relaxed) as usize % (1 << ACTION_BITS)] {
             FinishAction::DoNothing => Ok(()),
             FinishAction::Flush => seat.queue.flush(),
             FinishAction::Finish => seat.queue.finish(),
         };
+        *lock(&seat.outcomes).of(task_failed || applied.is_err()) += 1;
         applied.inspect_err(|error| *lock(&seat.failure) = Some(error.clone()))
     }
 
-    /// Says that the failure which [`Self::apply_action`] just returned reached nobody.
-    pub fn keep_failure(&self, seat: usize) {
-        let Some(error) = lock(&self.seats[seat].failure).take() else { return };
-        log!(Error, "a command of a cancelled task failed: {error}");
-        lock(&self.unclaimed).get_or_insert((error, 0)).1 += 1;
+    /// The failure that [`Self::conclude`] last returned for this seat.
+    pub fn last_failure(&self, seat: usize) -> Result<()> {
+        lock(&self.seats[seat].failure).clone().map_or(Ok(()), Err)
+    }
+
+    /// Counts the seat's task as cancelled, in place of running and concluding it.
+    pub fn skip(&self, seat: usize) {
+        lock(&self.seats[seat].outcomes).cancelled += 1;
+    }
+
+    /// Says that what the seat's task concluded with reached nobody, which makes it a cancelled one.
+    pub fn disown(&self, seat: usize, task_failed: bool, action_failed: bool) {
+        let mut outcomes = lock(&self.seats[seat].outcomes);
+        *outcomes.of(task_failed || action_failed) -= 1;
+        outcomes.cancelled += 1;
+        drop(outcomes);
+        if action_failed && let Err(error) = self.last_failure(seat) {
+            log!(Error, "a command of a cancelled task failed: {error}");
+            lock(&self.unclaimed).get_or_insert((error, 0)).1 += 1;
+        }
     }
 
     /// Says that the seat's task has its result. Later failures of its commands go to [`Self::finish`].
@@ -206,12 +236,20 @@ impl<T> Dispatcher<T> {
         self.on_every_queue(Queue::release).and(self.take_unclaimed())
     }
 
-    /// The statistics, but for the outcomes of tasks that started: only the threads' owner sees those.
+    /// The counts so far.
     pub fn stats(&self) -> PoolStats {
-        let counts = self.scheduler.counts();
-        let queues = self.queues().map(Queue::stats).collect();
-        let (submitted, cancelled, waiting) = (counts.submitted, counts.withdrawn, counts.waiting);
-        PoolStats { submitted, completed: 0, failed: 0, cancelled, waiting, queues }
+        // Outcomes first, so that they never add up to more than was submitted.
+        let outcomes: Vec<_> = self.seats.iter().map(|seat| *lock(&seat.outcomes)).collect();
+        let sum = |count: fn(&Outcomes) -> u64| outcomes.iter().map(count).sum::<u64>();
+        let Counts { submitted, withdrawn, waiting } = self.scheduler.counts();
+        PoolStats {
+            submitted,
+            completed: sum(|seat| seat.completed),
+            failed: sum(|seat| seat.failed),
+            cancelled: sum(|seat| seat.cancelled) + withdrawn,
+            waiting,
+            queues: self.queues().map(Queue::stats).collect(),
+        }
     }
 
     fn on_every_queue(&self, call: fn(&Queue) -> Result<()>) -> Result<()> {
@@ -228,6 +266,12 @@ impl<T> Dispatcher<T> {
             None => Ok(()),
             Some((first, count)) => Err(first.within(format_args!("commands of {count} cancelled task(s) failed"))),
         }
+    }
+}
+
+impl Outcomes {
+    fn of(&mut self, failed: bool) -> &mut u64 {
+        if failed { &mut self.failed } else { &mut self.completed }
     }
 }
 

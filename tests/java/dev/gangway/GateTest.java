@@ -35,7 +35,7 @@ class GateTest {
         long stale = Native.newQueue(Device.host().handle(), false);
         Native.closeQueue(stale, false);
         try (CommandQueue successor = Device.host().newQueue()) {
-            for (long handle : new long[] {stale, Kernels.SAXPY.handle(), 0, -1, Long.MAX_VALUE}) {
+            for (long handle : new long[] {stale, Kernels.SAXPY.open().handle, 0, -1, Long.MAX_VALUE}) {
                 assertThrows(IllegalStateException.class, () -> Native.finish(handle));
                 Native.closeQueue(handle, false);
             }

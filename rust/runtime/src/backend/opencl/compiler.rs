@@ -18,6 +18,8 @@ use crate::{Error, Result, log};
 
 /// How many builds are kept though no kernel uses them, for callers who make a new `Kernel` for each launch.
 const KEPT_BUILDS: usize = 32;
+/// The most text that those builds may have had, since the driver's memory for a build grows with it.
+const KEPT_TEXT_BYTES: usize = 16 << 20;
 
 /// Why a text is built.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +55,21 @@ impl Build {
 #[derive(Default)]
 pub(super) struct Builds {
     live: Mutex<HashMap<String, Weak<Build>>>,
-    recent: Mutex<VecDeque<Arc<Build>>>,
+    /// Oldest first, each with the length of its text.
+    recent: Mutex<VecDeque<(Arc<Build>, usize)>>,
+}
+
+impl Builds {
+    fn keep(&self, build: Arc<Build>, text_bytes: usize) {
+        let mut recent = lock(&self.recent);
+        recent.push_back((build, text_bytes));
+        let mut dropped = Vec::new();
+        while recent.len() > KEPT_BUILDS || recent.iter().map(|(_, bytes)| bytes).sum::<usize>() > KEPT_TEXT_BYTES {
+            dropped.extend(recent.pop_front());
+        }
+        // Releasing a program calls the driver.
+        drop(recent);
+    }
 }
 
 /// Builds `text`, which was assembled from `body`. A failure is shared only with the threads that waited for it.
@@ -81,10 +97,7 @@ pub(super) fn build(device: &Shared, body: &OpenClBody, text: &str, purpose: Pur
     if ran_here && result.is_err() {
         lock(&builds.live).remove(&key);
     } else if ran_here {
-        let mut recent = lock(&builds.recent);
-        recent.push_back(build.clone());
-        let _oldest = (recent.len() > KEPT_BUILDS).then(|| recent.pop_front());
-        drop(recent);
+        builds.keep(build.clone(), key.len());
     }
     result.as_ref().map_err(Error::clone)?;
     Ok(build)
@@ -247,4 +260,18 @@ fn decode(text: &str) -> Option<Signatures> {
         Some((fields.next()?.to_owned(), fields.map(parameter).collect::<Option<_>>()?))
     };
     text.lines().map(line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unused_builds_are_bounded_in_number_and_in_text() {
+        for (text_bytes, kept) in [(100, KEPT_BUILDS), (KEPT_TEXT_BYTES / 3, 3)] {
+            let (builds, build) = (Builds::default(), Arc::<Build>::default());
+            (0..100).for_each(|_| builds.keep(build.clone(), text_bytes));
+            assert_eq!(Arc::strong_count(&build) - 1, kept);
+        }
+    }
 }

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -61,6 +62,29 @@ class QueueLocalTest {
             Pools.failureOf(IllegalStateException.class, pool.run(local::get));
         }
         assertEquals(1, closes.get());
+    }
+
+    @Test
+    void aSecondCloseWaitsForTheFirstAndLendsItsQueueMeanwhile() throws InterruptedException {
+        CountDownLatch closing = new CountDownLatch(1);
+        CountDownLatch secondCalls = new CountDownLatch(1);
+        AtomicInteger closes = new AtomicInteger();
+        try (QueuePool pool = Pools.onHost(1).build()) {
+            QueueLocal<AutoCloseable> local = pool.local(queue -> () -> {
+                closing.countDown();
+                secondCalls.await();
+                pool.run(needsTheQueue -> closes.incrementAndGet()).join();
+            });
+            pool.run(local::get).join();
+            CompletableFuture<Void> first = CompletableFuture.runAsync(local::close);
+            closing.await();
+            assertEquals(1, pool.submit(queue -> {
+                secondCalls.countDown();
+                local.close();
+                return closes.get();
+            }).join());
+            first.join();
+        }
     }
 
     @Test

@@ -20,12 +20,11 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs a lambda as the {@code main} of a new JVM, for whatever happens only once in a process or ends it. */
 public final class ChildJvm {
-    private static final int TIMEOUT_SECONDS = 240;
-
     private final List<String> options = new ArrayList<>(List.of("-ea", "-XX:+UseSerialGC", "-XX:-UsePerfData",
             "-XX:TieredStopAtLevel=1", "-XX:-CreateCoredumpOnCrash", "--enable-native-access=ALL-UNNAMED"));
     private final Map<String, String> environment = new HashMap<>();
     private Path jdk = Path.of(System.getProperty("java.home"));
+    private int timeoutSeconds = 240;
 
     /** The child's work. It may capture serializable values, so not the test instance and not a {@link Path}. */
     public interface Body extends Serializable {
@@ -68,6 +67,12 @@ public final class ChildJvm {
         return this;
     }
 
+    /** Sets when the child counts as hung. */
+    public ChildJvm timeout(int seconds) {
+        timeoutSeconds = seconds;
+        return this;
+    }
+
     /** Sets an environment variable. */
     public ChildJvm variable(String name, Object value) {
         environment.put(name, value.toString());
@@ -91,7 +96,7 @@ public final class ChildJvm {
                 }
                 Process process = builder(input, crash).redirectOutput(output.toFile()).start();
                 try {
-                    boolean ended = process.waitFor(TIMEOUT_SECONDS, TimeUnit.SECONDS);
+                    boolean ended = process.waitFor(timeoutSeconds, TimeUnit.SECONDS);
                     String text = read(output) + (Files.exists(crash) ? read(crash).split("P R O C E S S")[0] : "");
                     assertTrue(ended, () -> "The child hung after:\n" + text);
                     return new Result(process.exitValue(), text);
