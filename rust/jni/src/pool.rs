@@ -41,26 +41,12 @@ static POOLS: Handles<Pool> = Handles::new(Kind::Pool);
 thread_local! {
     /// A worker's pool and seat. This spares each task a look-up, on a count that the submitters are changing.
     static SEAT: RefCell<Option<(Arc<Pool>, usize)>> = const { RefCell::new(None) };
-    /// The pool that this thread last submitted to, so that submitters do not meet in the handle table. A stale entry
-    /// does no harm: that pool has released its queues, and refuses tasks.
-    static RECENT: RefCell<Option<(i64, Arc<Pool>)>> = const { RefCell::new(None) };
 }
 
 #[inline]
 fn on_seat<T>(call: impl FnOnce(&Dispatcher<i32>, usize) -> T) -> Result<T> {
     let answer = SEAT.with_borrow(|seat| seat.as_ref().map(|(pool, seat)| call(&pool.dispatcher, *seat)));
     answer.ok_or_else(|| Error::new(ErrorKind::State, "this thread is not a pool's worker"))
-}
-
-#[inline]
-fn for_submitting<T>(handle: i64, call: impl FnOnce(&Dispatcher<i32>) -> Result<T>) -> Result<T> {
-    RECENT.with_borrow_mut(|recent| match recent {
-        Some((known, pool)) if *known == handle => call(&pool.dispatcher),
-        _ => {
-            let pool = POOLS.get(handle).map_err(|closed| Error::new(ErrorKind::Rejected, closed.message()))?;
-            call(&recent.insert((handle, pool)).1.dispatcher)
-        }
-    })
 }
 
 #[jni(package = "dev.gangway", class = "PoolNative")]
@@ -121,7 +107,8 @@ fn offer<'local>(
         let action = (!action.is_null()).then(|| unsafe { enums::read(env, &action) }).transpose()?;
         let options = Options { device: device.as_deref(), action };
         let from = usize::try_from(from).ok();
-        Ok(for_submitting(pool, |dispatcher| dispatcher.offer(&mut Some(slot), options, from))?.map_or(0, long))
+        let pool = POOLS.get(pool).map_err(|closed| Error::new(ErrorKind::Rejected, closed.message()))?;
+        Ok(pool.dispatcher.offer(&mut Some(slot), options, from)?.map_or(0, long))
     })
 }
 
