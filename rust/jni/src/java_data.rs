@@ -7,10 +7,10 @@ use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
 
-use gangway_runtime::bridge::{self, FixedLoan, HostData, Loan};
+use gangway_runtime::bridge::{self, FixedLoan, HostData, Loan, SharedData};
 use gangway_runtime::{ElementType, Error, ErrorKind, Result};
-use jni::JNIEnv;
-use jni::objects::{AutoLocal, JByteBuffer, JObject, JObjectArray, JPrimitiveArray};
+use jni::objects::{AutoLocal, GlobalRef, JByteBuffer, JObject, JObjectArray, JPrimitiveArray};
+use jni::{JNIEnv, JavaVM};
 use jni_toolbox::jni;
 
 use crate::gate::quiet_gate;
@@ -58,6 +58,14 @@ struct ArrayPart<'a> {
     array: AutoLocal<'a, JObject<'a>>,
     element: ElementType,
     offset: usize,
+}
+
+/// A checked range of an array, in bytes, that any attached thread can copy.
+struct SharedArray {
+    vm: JavaVM,
+    array: GlobalRef,
+    element: ElementType,
+    range: Range<usize>,
 }
 
 /// The runtime's side of a copy.
@@ -189,25 +197,60 @@ impl ArrayPart<'_> {
                 Ok(())
             });
         }
-        let (element, offset) = (self.element, self.offset);
-        let shared =
-            (bytes >= SHARE_FROM).then(|| self.env.get_java_vm().ok().zip(self.env.new_global_ref(&self.array).ok()));
-        let Some((vm, array)) = shared.flatten() else {
+        let Some(shared) = (bytes >= SHARE_FROM).then(|| self.share(bytes)).flatten() else {
             // SAFETY: the part was checked, and `Call.java` gives each array with its own element type.
-            chunks(REGION_BYTES)
-                .for_each(|chunk| unsafe { transfer.copy_region(self.env, &self.array, element, offset, chunk) });
+            unsafe { transfer.copy_regions(self.env, &self.array, self.element, self.offset, 0..bytes) };
             return Ok(());
         };
         let next = AtomicUsize::new(0);
         bridge::share(bytes.div_ceil(REGION_BYTES).min(MAX_COPYING_THREADS), &|| {
-            // The calling thread has one, and copies whatever the others leave.
-            let Some(env) = attach::env_of_this_thread(&vm) else { return };
-            while let Some(chunk) = chunks(REGION_BYTES).nth(next.fetch_add(1, Ordering::Relaxed)) {
-                // SAFETY: as above, and each chunk goes to one thread.
-                unsafe { transfer.copy_region(&env, &array, element, offset, chunk) };
+            // The calling thread is admitted, and copies whatever the others leave.
+            if shared.admits_this_thread() {
+                while let Some(chunk) = chunks(REGION_BYTES).nth(next.fetch_add(1, Ordering::Relaxed)) {
+                    // SAFETY: each chunk is of whole elements, and goes to one thread.
+                    unsafe { shared.copy(0, transfer, chunk) };
+                }
             }
         });
         Ok(())
+    }
+
+    /// `bytes` is the length that the part was made for.
+    fn share(&self, bytes: usize) -> Option<SharedArray> {
+        let (vm, array) = (self.env.get_java_vm().ok()?, self.env.new_global_ref(&self.array).ok()?);
+        Some(SharedArray { vm, array, element: self.element, range: self.offset..self.offset + bytes })
+    }
+}
+
+impl SharedArray {
+    /// Copies `part` of a transfer that starts `offset` bytes into the range.
+    ///
+    /// # Safety
+    ///
+    /// `part` must be inside the transfer, of whole elements, and no other thread's.
+    unsafe fn copy(&self, offset: usize, transfer: &Transfer<'_>, part: Range<usize>) {
+        let (env, size) = (self.vm.get_env().expect("the thread was admitted"), self.element.bytes() as usize);
+        assert!(offset + transfer.bytes <= self.range.len(), "a copy outside its section");
+        assert!(offset.is_multiple_of(size) && transfer.bytes.is_multiple_of(size), "a copy that splits an element");
+        // SAFETY: the range was checked against the array, which has that element type.
+        unsafe { transfer.copy_regions(&env, &self.array, self.element, self.range.start + offset, part) };
+    }
+}
+
+impl SharedData for SharedArray {
+    fn admits_this_thread(&self) -> bool {
+        attach::env_of_this_thread(&self.vm).is_some()
+    }
+
+    fn read(&self, offset: u64, target: &mut [u8]) {
+        let transfer = Transfer::to_rust(target);
+        // SAFETY: it is all of a transfer of this thread's own.
+        unsafe { self.copy(offset as usize, &transfer, 0..transfer.bytes) };
+    }
+
+    fn write(&self, offset: u64, source: &[u8]) {
+        // SAFETY: as above.
+        unsafe { self.copy(offset as usize, &Transfer::to_java(source), 0..source.len()) };
     }
 }
 
@@ -237,7 +280,7 @@ impl<'a> Transfer<'a> {
     /// # Safety
     ///
     /// `array` must be of `element`s. `part` must be of whole ones, inside both sides, and no other thread's.
-    unsafe fn copy_region(
+    unsafe fn copy_regions(
         &self,
         env: &JNIEnv<'_>,
         array: &JObject<'_>,
@@ -245,13 +288,16 @@ impl<'a> Transfer<'a> {
         offset: usize,
         part: Range<usize>,
     ) {
-        let (array, size, rust) = (array.as_raw(), element.bytes() as usize, self.rust.wrapping_add(part.start));
-        let (first, count) = (((offset + part.start) / size) as i32, (part.len() / size) as i32);
+        let (array, size) = (array.as_raw(), element.bytes() as usize);
         macro_rules! region {
             ($get:ident, $set:ident) => {
-                match self.to_java {
-                    false => raw_call!(env, $get, array, first, count, rust.cast()),
-                    true => raw_call!(env, $set, array, first, count, rust.cast()),
+                for from in part.clone().step_by(REGION_BYTES) {
+                    let (first, count) = ((offset + from) / size, REGION_BYTES.min(part.end - from) / size);
+                    let (first, count, rust) = (first as i32, count as i32, self.rust.add(from));
+                    match self.to_java {
+                        false => raw_call!(env, $get, array, first, count, rust.cast()),
+                        true => raw_call!(env, $set, array, first, count, rust.cast()),
+                    }
                 }
             };
         }
@@ -288,6 +334,11 @@ impl HostData for JavaData<'_> {
                 (is_aligned && pinning::is_allowed(self.env)).then(|| Box::new(part) as _)
             }
         }
+    }
+
+    fn share(&self, position: u64, bytes: u64) -> Option<Box<dyn SharedData + '_>> {
+        let Part::Array(part) = self.part(position, bytes as usize).ok()? else { return None };
+        Some(Box::new(part.share(bytes as usize)?))
     }
 
     /// An array that has never been mapped has no lasting identity. Two with the same hash code only wait in vain.

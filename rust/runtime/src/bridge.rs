@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+pub use crate::backend::SharedData;
 pub use crate::backend::host::body::share;
 pub use crate::backend::host::memory::copy;
 use crate::backend::{host, opencl};

@@ -115,11 +115,49 @@ pub(crate) trait Program: Any + Send + Sync {
 
 /// A body that cannot fail, and that can be run a slice at a time, outside any stream.
 pub(crate) trait InPlace {
-    /// Runs these row-major indices.
-    fn run(&self, range: &Range, arguments: &[Argument], indices: std::ops::Range<u64>) -> Result<()>;
+    /// Runs these row-major indices. The arguments that are `streamed` have no memory.
+    fn run(
+        &self,
+        range: &Range,
+        arguments: &[Argument],
+        indices: std::ops::Range<u64>,
+        streamed: &[Streamed<'_>],
+    ) -> Result<()>;
+
+    /// The bytes that each index has to itself in the argument at `index`, if that can be streamed.
+    fn index_bytes(&self, arguments: &[Argument], index: usize) -> Option<u64>;
 
     /// Where a slice from the index `first` on had best end, if it has at least one index and at most `most`.
     fn slice_end(&self, range: &Range, first: u64, most: u64) -> u64;
+}
+
+/// An output that goes to the caller's data piece by piece, from the threads that compute it.
+pub(crate) struct Streamed<'a> {
+    pub argument: usize,
+    /// Not zero.
+    pub index_bytes: u64,
+    pub start: Start,
+    pub data: Box<dyn SharedData + 'a>,
+}
+
+/// What a kernel finds in an output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Start {
+    Values,
+    Zeros,
+    Anything,
+}
+
+/// A section of the caller's data that several threads can copy at once, each a part of its own.
+pub trait SharedData: Sync {
+    /// Whether this thread may copy, as the one that made this always may.
+    fn admits_this_thread(&self) -> bool;
+
+    /// Fills `target` with whole elements, from `offset` bytes into the section on.
+    fn read(&self, offset: u64, target: &mut [u8]);
+
+    /// The opposite of `read`.
+    fn write(&self, offset: u64, source: &[u8]);
 }
 
 /// The value of the parameter at `index`, as the `bits` of [`Argument::Scalar`].

@@ -6,6 +6,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::slice::Slice;
+use crate::backend::SharedData;
 use crate::error::{Result, bail};
 use crate::{ElementType, ErrorKind};
 
@@ -19,6 +20,11 @@ pub trait HostData {
 
     /// A way to use `bytes` from `position` on where they are, if there is one and they are aligned like this.
     fn lend(&self, position: u64, bytes: u64, alignment: u64) -> Option<Box<dyn Loan + '_>>;
+
+    /// A way for other threads too to copy `bytes` from `position` on. It matters for data that cannot be lent.
+    fn share(&self, _position: u64, _bytes: u64) -> Option<Box<dyn SharedData + '_>> {
+        None
+    }
 
     /// A number that is the same, in every call, for all data that may share bytes at the same positions.
     fn alias_class(&self) -> u64 {

@@ -11,19 +11,25 @@ use super::mapping::Request;
 use super::slices::Slices;
 use crate::activity::{self, Work};
 use crate::backend::host::memory;
-use crate::backend::{Argument, InPlace, View};
+use crate::backend::{Argument, InPlace, Start, Streamed, View};
 use crate::data::{HostLock, Loan, Span, clusters};
 use crate::kernel::{Operand, Source};
 use crate::{Kernel, Range, Result};
 
 /// Less than this is copied as quickly as it is lent.
 const LEND_FROM_BYTES: u64 = 4 << 10;
+/// Less than this stays in a cache anyway.
+const STREAM_FROM_BYTES: u64 = 256 << 10;
 const CLEAR_BYTES: u64 = 4 << 20;
 
 /// A launch's operands, by how the kernel gets at their data.
 pub(super) struct Lending<'o, 'a> {
     fixed: Vec<Lent<'o, 'a>>,
     movable: Vec<Lent<'o, 'a>>,
+    /// Outputs that cannot be lent. There are none if any are movable, since a pin forbids other calls of the JVM.
+    streamed: Vec<Streamed<'a>>,
+    /// All that the kernel gets at in one of those three ways.
+    reached: Vec<&'o Operand<'a>>,
     copied: Vec<&'o Operand<'a>>,
     /// There if any are movable.
     slices: Option<Slices>,
@@ -90,9 +96,40 @@ fn may_lend(operand: &Operand<'_>) -> bool {
     is_copied && host.section.bytes >= LEND_FROM_BYTES && !host.section.needs_swap()
 }
 
+fn start_of(operand: &Operand<'_>) -> Start {
+    match (operand.map().copy_in, operand.is_overwritten) {
+        (_, true) => Start::Anything,
+        (true, _) => Start::Values,
+        _ => Start::Zeros,
+    }
+}
+
+fn stream<'a>(
+    body: &dyn InPlace,
+    range: &Range,
+    arguments: &[Argument],
+    operand: &Operand<'a>,
+) -> Option<Streamed<'a>> {
+    let (host, argument, start) = (operand.host(), operand.index(), start_of(operand));
+    let index_bytes = body.index_bytes(arguments, argument)?;
+    // What lies past the last index is left as it is, and each index must have whole elements.
+    let suits = may_lend(operand)
+        && host.section.bytes >= STREAM_FROM_BYTES
+        && (start != Start::Zeros || host.section.bytes == index_bytes * range.count())
+        && index_bytes.is_multiple_of(host.section.element.bytes());
+    let data = suits.then(|| host.data().share(host.section.start, host.section.bytes))??;
+    Some(Streamed { argument, index_bytes, start, data })
+}
+
 impl Inner {
     /// The loans for a launch that can run in place. It makes the checks that such a launch needs.
-    pub(super) fn lend<'o, 'a>(&self, range: &Range, operands: &'o [Operand<'a>]) -> Result<Option<Lending<'o, 'a>>> {
+    pub(super) fn lend<'o, 'a>(
+        &self,
+        body: &dyn InPlace,
+        range: &Range,
+        arguments: &[Argument],
+        operands: &'o [Operand<'a>],
+    ) -> Result<Option<Lending<'o, 'a>>> {
         if !operands.iter().any(may_lend) || !operands.iter().any(|operand| operand.writes && operand.map().copy_out) {
             return Ok(None);
         }
@@ -122,7 +159,13 @@ impl Inner {
         if slices.is_none() {
             copied.extend(movable.drain(..).map(|lent| lent.operand));
         }
-        Ok((copied.len() < operands.len()).then_some(Lending { fixed, movable, copied, slices }))
+        let mut reached: Vec<_> = fixed.iter().chain(&movable).map(|lent| lent.operand).collect();
+        let mut streamed = Vec::new();
+        if movable.is_empty() {
+            let mut take = |operand| stream(body, range, arguments, operand).map(|share| streamed.push(share));
+            reached.extend(copied.extract_if(.., |operand| take(*operand).is_some()));
+        }
+        Ok((!reached.is_empty()).then_some(Lending { fixed, movable, streamed, reached, copied, slices }))
     }
 
     pub(super) fn run_in_place(
@@ -143,18 +186,19 @@ impl Inner {
         drop(self.settle(self.lock())?);
         self.check_open()?;
 
-        let lent = || lending.fixed.iter().chain(&lending.movable);
-        let exclusive = HostLock::for_kernel(lent().map(|lent| (lent.operand.host(), lent.operand.writes)));
-        for lent in lent() {
-            if lent.operand.map().copy_in {
-                self.account(lent.operand.host(), true, || Ok(()))?;
-            } else if !lent.operand.is_overwritten {
-                lent.clear()?;
-            }
+        let reached = || lending.reached.iter();
+        let exclusive = HostLock::for_kernel(reached().map(|operand| (operand.host(), operand.writes)));
+        for operand in reached().filter(|operand| operand.map().copy_in) {
+            self.account(operand.host(), true, || Ok(()))?;
         }
+        let lent = lending.fixed.iter().chain(&lending.movable);
+        lent.filter(|lent| start_of(lent.operand) == Start::Zeros).try_for_each(Lent::clear)?;
         let counters = &self.status.counters;
         counters.launches.add(1);
-        crate::log!(Trace, "the host runs a launch over {range} on the caller's own memory");
+        match lending.streamed.len() == lending.reached.len() {
+            true => crate::log!(Trace, "the host runs a launch over {range}, and copies its outputs as it goes"),
+            false => crate::log!(Trace, "the host runs a launch over {range} on the caller's own memory"),
+        }
         let start = Instant::now();
         self.run_lent(body, range, arguments, lending)?;
         let duration = start.elapsed();
@@ -162,8 +206,8 @@ impl Inner {
         counters.add_time(&counters.kernel_nanos, duration);
         activity::report(Work::Launch { kernel: kernel.name(), indices: range.count() }, self.device.name(), duration);
 
-        for lent in lent().filter(|lent| lent.operand.writes) {
-            self.account(lent.operand.host(), false, || Ok(()))?;
+        for operand in reached().filter(|operand| operand.writes) {
+            self.account(operand.host(), false, || Ok(()))?;
         }
         let mut outputs = copied.iter().zip(&spans).filter(|(operand, _)| operand.writes && operand.map().copy_out);
         outputs.try_for_each(|(operand, span)| self.download(span, operand.host()))
@@ -174,15 +218,15 @@ impl Inner {
         body: &dyn InPlace,
         range: &Range,
         mut arguments: Vec<Argument>,
-        Lending { fixed, movable, slices, .. }: &Lending<'_, '_>,
+        Lending { fixed, movable, streamed, slices, .. }: &Lending<'_, '_>,
     ) -> Result<()> {
         let _fixed = fixed.iter().map(|lent| lent.pin_for(&mut arguments)).collect::<Result<Vec<_>>>()?;
-        let Some(slices) = slices else { return body.run(range, &arguments, 0..range.count()) };
+        let Some(slices) = slices else { return body.run(range, &arguments, 0..range.count(), streamed) };
         let (mut first, mut most) = (0, Slices::FIRST);
         while first < range.count() {
             let pins = movable.iter().map(|lent| lent.pin_for(&mut arguments)).collect::<Result<Vec<_>>>()?;
             let (end, start) = (body.slice_end(range, first, most), Instant::now());
-            body.run(range, &arguments, first..end)?;
+            body.run(range, &arguments, first..end, &[])?;
             let next = slices.next(end - first, start.elapsed(), range.count() - end);
             drop(pins);
             first = end;
@@ -212,6 +256,6 @@ fn run_rest_on_copies(
         span.copy_from(operand.host())?;
         operand.set_view(&mut arguments, span.view());
     }
-    body.run(range, &arguments, first..range.count())?;
+    body.run(range, &arguments, first..range.count(), &[])?;
     copies().filter(|(operand, _)| operand.writes).try_for_each(|(operand, span)| span.copy_to(operand.host()))
 }

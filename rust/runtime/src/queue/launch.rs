@@ -35,7 +35,7 @@ impl Queue {
         let check_data = || queue.check_data(&bound.operands);
         let body = prepared.choose(kernel, &range, &bound.arguments, check_data, on_build)?;
         if let Some(in_place) = body.program.in_place()
-            && let Some(lending) = queue.lend(&range, &bound.operands)?
+            && let Some(lending) = queue.lend(in_place, &range, &bound.arguments, &bound.operands)?
         {
             prepared.note(kernel, body.variant);
             return queue.run_in_place(kernel, in_place, &range, bound.arguments, &lending);

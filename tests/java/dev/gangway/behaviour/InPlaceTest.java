@@ -20,12 +20,13 @@ import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
-/** The host may run a built-in on the Java data itself. Nothing must tell that from a launch with copies. */
+/** The host may run a kernel on the Java data itself. Nothing must tell that from a launch with copies. */
 class InPlaceTest {
     /** Large enough to be lent, and to run in several slices. */
     private static final int LENGTH = TestDevices.size(100_003, 1031);
@@ -86,6 +87,29 @@ class InPlaceTest {
         Arrays.fill(a, 1);
         queue.launch(Kernels.SAXPY, Range.of(LENGTH - 1), 1f, a, Var.of(a).section(1, LENGTH - 1));
         assertEquals(-1, filledWith(FloatBuffer.allocate(LENGTH), 2).put(0, 1).mismatch(FloatBuffer.wrap(a)));
+    }
+
+    @OnHost
+    void sharesOfEveryShapeComeBackWhole(CommandQueue queue) {
+        Random random = new Random(1);
+        for (int round = 0; round < 60; round++) {
+            int width = List.of(1, 3, 70, 50_000).get(round % 4);
+            int x = 1 + random.nextInt(Math.min(700, 200_000 / width));
+            int y = 1 + 100_000 / width / x;
+            int z = 1 + random.nextInt(3);
+            int used = width * x * y * z;
+            int length = used + random.nextInt(2);
+            boolean copiesIn = random.nextBoolean();
+            int[] values = Ints.filled(length + 2, 7);
+            int[] expected = values.clone();
+            for (int i = 0; i < length; i++) {
+                expected[1 + i] = (copiesIn ? 7 : 0) + (i < used ? i : 0);
+            }
+            Var section = Var.of(values).section(1, length);
+            queue.launch(Twins.rust("add_positions"), Range.of(x, y, z), width,
+                    copiesIn ? section.copy() : section.copyOut());
+            assertArrayEquals(expected, values, "round " + round);
+        }
     }
 
     @OnHost

@@ -97,6 +97,10 @@ impl<'a> Worker<'a> {
         &self.arguments
     }
 
+    pub(super) fn set_data(&mut self, argument: usize, data: *mut u8) {
+        self.arguments.0[argument].data = data.cast();
+    }
+
     /// Gives the private arrays their first values. Plain scratch is zeroed too: safe Rust may read it.
     #[inline]
     pub(super) fn start_group(&mut self) {

@@ -12,8 +12,9 @@ use gangway_kernel::abi;
 
 use super::call::{Worker, invoke};
 use super::declared::Declared;
+use super::streamed::Buffers;
 use super::{parts, team};
-use crate::backend::Argument;
+use crate::backend::{Argument, Streamed};
 use crate::error::error;
 use crate::{Range, Result};
 
@@ -52,6 +53,7 @@ pub(super) struct Launch<'a> {
     pub features: u64,
     pub range: &'a Range,
     pub arguments: &'a [Argument],
+    pub streamed: &'a [Streamed<'a>],
 }
 
 impl Launch<'_> {
@@ -80,9 +82,13 @@ impl Launch<'_> {
         if self.group().is_some() { units.max(1) } else { parts::round_piece(self.range, units) }
     }
 
+    fn own_buffers(&self) -> Buffers<'_> {
+        Buffers::new(self.streamed).expect("the calling thread can reach its own data")
+    }
+
     fn alone(&self, units: Span<u64>) -> Result<()> {
         let mut worker = Worker::new(self.declared, self.arguments)?;
-        self.piece(&mut worker, units)?;
+        self.piece(&mut worker, &mut self.own_buffers(), units)?;
         worker.contribute();
         Ok(())
     }
@@ -92,14 +98,15 @@ impl Launch<'_> {
         let units = span.end - span.start;
         let first = if self.declared.coarse { units } else { self.round(units / 16).min(units) };
         let (mut worker, start) = (Worker::new(self.declared, self.arguments)?, Instant::now());
-        self.piece(&mut worker, span.start..span.start + first)?;
+        let mut buffers = self.own_buffers();
+        self.piece(&mut worker, &mut buffers, span.start..span.start + first)?;
         let first_nanos = nanos_since(start);
         let rest_nanos = first_nanos * (units - first) as f32 / first as f32;
         if rest_nanos > 2.0 * WORTH_SHARING_NANOS {
             worker.contribute();
             return Ok(first_nanos + self.shared(span.start + first..span.end, rest_nanos, threads)?);
         }
-        self.piece(&mut worker, span.start + first..span.end)?;
+        self.piece(&mut worker, &mut buffers, span.start + first..span.end)?;
         worker.contribute();
         Ok(nanos_since(start))
     }
@@ -112,12 +119,13 @@ impl Launch<'_> {
         let (next, busy_nanos, failure) = (AtomicU64::new(0), AtomicU64::new(0), OnceLock::new());
         let turn = std::sync::Mutex::new(());
         let work = || -> Result<()> {
+            let Some(mut buffers) = Buffers::new(self.streamed) else { return Ok(()) };
             let (mut worker, start) = (Worker::new(self.declared, self.arguments)?, Instant::now());
             while let piece = next.fetch_add(1, Ordering::Relaxed)
                 && piece < pieces
             {
                 let first = units.start + piece * length;
-                self.piece(&mut worker, first..first.saturating_add(length).min(units.end))?;
+                self.piece(&mut worker, &mut buffers, first..first.saturating_add(length).min(units.end))?;
             }
             busy_nanos.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
             let _turn = crate::sync::lock(&turn);
@@ -133,12 +141,14 @@ impl Launch<'_> {
         failure.into_inner().map_or(Ok(busy_nanos.into_inner() as f32), Err)
     }
 
-    fn piece(&self, worker: &mut Worker<'_>, units: Span<u64>) -> Result<()> {
+    fn piece(&self, worker: &mut Worker<'_>, buffers: &mut Buffers<'_>, units: Span<u64>) -> Result<()> {
         let size = self.range.size();
         let Some(group) = self.group() else {
-            return parts::of_indices(size, units).try_for_each(|bounds| {
-                worker.start_group();
-                self.part(worker, bounds)
+            return buffers.pass(self.range, units, worker, |worker, indices| {
+                parts::of_indices(size, indices).try_for_each(|bounds| {
+                    worker.start_group();
+                    self.part(worker, bounds)
+                })
             });
         };
         for number in units {

@@ -6,6 +6,7 @@ mod launch;
 mod level;
 mod library;
 mod parts;
+mod streamed;
 mod team;
 #[cfg(test)]
 mod tests;
@@ -23,7 +24,7 @@ pub(crate) use self::level::vector_level;
 use self::library::Plugin;
 pub use self::team::share;
 pub(crate) use self::team::{for_each_part, threads};
-use crate::backend::{Argument, Constant, InPlace, Parameter, ParameterKind, Program};
+use crate::backend::{Argument, Constant, InPlace, Parameter, ParameterKind, Program, Streamed};
 use crate::error::{bail, error};
 use crate::{Range, Result};
 
@@ -119,9 +120,10 @@ impl RustProgram {
         range: &Range,
         arguments: &[Argument],
         indices: std::ops::Range<u64>,
+        streamed: &[Streamed<'_>],
     ) -> Result<()> {
         let RustBody { declared, pace } = &*self.body;
-        Launch { declared, function: self.function(arguments), features: level.features(), range, arguments }
+        Launch { declared, function: self.function(arguments), features: level.features(), range, arguments, streamed }
             .run(indices, pace)
     }
 
@@ -165,8 +167,23 @@ impl Program for RustProgram {
 }
 
 impl InPlace for RustProgram {
-    fn run(&self, range: &Range, arguments: &[Argument], indices: std::ops::Range<u64>) -> Result<()> {
-        self.run_at(level::level(), range, arguments, indices)
+    fn run(
+        &self,
+        range: &Range,
+        arguments: &[Argument],
+        indices: std::ops::Range<u64>,
+        streamed: &[Streamed<'_>],
+    ) -> Result<()> {
+        self.run_at(level::level(), range, arguments, indices, streamed)
+    }
+
+    fn index_bytes(&self, arguments: &[Argument], index: usize) -> Option<u64> {
+        let (declared, slot) = (&self.body.declared, &self.body.declared.slots[index]);
+        let ParameterKind::Pointer(pointer) = &declared.parameters[index].kind else { return None };
+        let count = slot.per_index_parameter.map_or(1, |other| declared.slots[other].integer(&arguments[other]));
+        let bytes =
+            u64::try_from(count).ok()?.checked_mul(slot.per_index.into())?.checked_mul(pointer.pointee_bytes)?;
+        (slot.kind == abi::SHARE && !declared.coarse && bytes > 0).then_some(bytes)
     }
 
     fn slice_end(&self, range: &Range, first: u64, most: u64) -> u64 {
@@ -184,5 +201,5 @@ fn run_at(level: gangway_kernel::Level, program: &dyn Program, range: &Range, ar
     let Some(program) = (program as &dyn Any).downcast_ref::<RustProgram>() else {
         bail!(Internal, "the host was given another device's program");
     };
-    program.run_at(level, range, arguments, 0..range.count())
+    program.run_at(level, range, arguments, 0..range.count(), &[])
 }
