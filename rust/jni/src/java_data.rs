@@ -188,7 +188,7 @@ impl ArrayPart<'_> {
     fn copy(&self, transfer: &Transfer<'_>) -> Result<()> {
         let bytes = transfer.bytes;
         let chunks = |size: usize| (0..bytes).step_by(size).map(move |from| from..bytes.min(from + size));
-        if bytes >= SHARE_FROM && pinning::is_allowed(self.env) {
+        if bytes >= SHARE_FROM && pinning::is_allowed(self.env, bytes) {
             return chunks(PINNED_CHUNK_BYTES).try_for_each(|chunk| {
                 let start = self.pin()?;
                 // SAFETY: the chunk is inside the pinned array, and the copy neither calls the JVM nor waits.
@@ -331,7 +331,7 @@ impl HostData for JavaData<'_> {
             Part::Direct(start) => unsafe { FixedLoan::at(start, alignment) },
             Part::Array(part) => {
                 let is_aligned = alignment <= part.element.bytes();
-                (is_aligned && pinning::is_allowed(self.env)).then(|| Box::new(part) as _)
+                (is_aligned && pinning::is_allowed(self.env, bytes as usize)).then(|| Box::new(part) as _)
             }
         }
     }

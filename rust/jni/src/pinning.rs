@@ -13,6 +13,9 @@ use jni::sys::JNI_ABORT;
 use crate::gate::Outcome;
 use crate::java_data::raw_call;
 
+/// Asking for the collector starts the JVM's management beans, which takes longer than loading Gangway does.
+const WORTH_ASKING_BYTES: usize = 64 << 10;
+
 static SETTING: OnceLock<Setting> = OnceLock::new();
 static POLICY: OnceLock<Policy> = OnceLock::new();
 
@@ -47,8 +50,11 @@ pub(crate) fn set(setting: Setting) {
     SETTING.get_or_init(|| setting);
 }
 
-/// Whether arrays may be pinned. No array may be pinned during the first call, which asks the JVM.
-pub(crate) fn is_allowed(env: &JNIEnv<'_>) -> bool {
+/// Whether these `bytes` of an array may be pinned. It may ask the JVM, so this thread must hold no pin.
+pub(crate) fn is_allowed(env: &JNIEnv<'_>, bytes: usize) -> bool {
+    if bytes < WORTH_ASKING_BYTES && POLICY.get().is_none() {
+        return false;
+    }
     // A JVM that is out of memory now is asked again next time.
     policy(env).map(|policy| policy.pins).unwrap_or_else(|_| {
         let _ = env.exception_clear();

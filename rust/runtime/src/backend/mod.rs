@@ -124,20 +124,32 @@ pub(crate) trait InPlace {
         streamed: &[Streamed<'_>],
     ) -> Result<()>;
 
-    /// The bytes that each index has to itself in the argument at `index`, if that can be streamed.
+    /// The bytes that each index has to itself in the output at `index`, if that can be streamed.
     fn index_bytes(&self, arguments: &[Argument], index: usize) -> Option<u64>;
+
+    /// The bytes of a pixel and the reach in rows, if the input at `index` is worth streaming as [`Flow::Stencil`].
+    fn stencil(&self, range: &Range, arguments: &[Argument], index: usize) -> Option<(u64, u64)>;
 
     /// Where a slice from the index `first` on had best end, if it has at least one index and at most `most`.
     fn slice_end(&self, range: &Range, first: u64, most: u64) -> u64;
 }
 
-/// An output that goes to the caller's data piece by piece, from the threads that compute it.
+/// An array that the threads which run a kernel copy themselves, piece by piece.
 pub(crate) struct Streamed<'a> {
     pub argument: usize,
     /// Not zero.
     pub index_bytes: u64,
-    pub start: Start,
+    pub flow: Flow,
     pub data: Box<dyn SharedData + 'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Flow {
+    Out(Start),
+    /// A picture, of which an index reads only the rows within `reach` of its own. Every output must be streamed too.
+    Stencil {
+        reach: u64,
+    },
 }
 
 /// What a kernel finds in an output.

@@ -4,7 +4,7 @@ use gangway_enums::JavaEnum;
 
 use super::{Kernel, Recipe};
 use crate::backend::Bodies;
-use crate::backend::host::body::RustBody;
+use crate::backend::host::body::{RustBody, Stencil};
 use crate::backend::opencl::OpenClBody;
 
 /// What [`Kernel::convolve`] reads outside the picture.
@@ -40,7 +40,9 @@ impl Kernel {
     /// A square filter over `[width, height]`, with the arguments `radius, edge, weights, source, target`. It is
     /// specialized on the first two.
     pub fn convolve() -> Self {
-        Self::builtin("convolve", &["radius", "edge"])
+        let kernel = Self::builtin("convolve", &["radius", "edge"]);
+        kernel.bodies().rust.iter().for_each(|body| body.declare(Stencil { picture: "source", reach: "radius" }));
+        kernel
     }
 
     fn builtin(name: &str, specialized: &[&str]) -> Self {

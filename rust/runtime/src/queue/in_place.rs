@@ -11,7 +11,7 @@ use super::mapping::Request;
 use super::slices::Slices;
 use crate::activity::{self, Work};
 use crate::backend::host::memory;
-use crate::backend::{Argument, InPlace, Start, Streamed, View};
+use crate::backend::{Argument, Flow, InPlace, Start, Streamed, View};
 use crate::data::{HostLock, Loan, Span, clusters};
 use crate::kernel::{Operand, Source};
 use crate::{Kernel, Range, Result};
@@ -26,7 +26,7 @@ const CLEAR_BYTES: u64 = 4 << 20;
 pub(super) struct Lending<'o, 'a> {
     fixed: Vec<Lent<'o, 'a>>,
     movable: Vec<Lent<'o, 'a>>,
-    /// Outputs that cannot be lent. There are none if any are movable, since a pin forbids other calls of the JVM.
+    /// Some that cannot be lent. There are none if any are movable, since a pin forbids other calls of the JVM.
     streamed: Vec<Streamed<'a>>,
     /// All that the kernel gets at in one of those three ways.
     reached: Vec<&'o Operand<'a>>,
@@ -111,14 +111,17 @@ fn stream<'a>(
     operand: &Operand<'a>,
 ) -> Option<Streamed<'a>> {
     let (host, argument, start) = (operand.host(), operand.index(), start_of(operand));
-    let index_bytes = body.index_bytes(arguments, argument)?;
+    let (index_bytes, flow) = match operand.writes {
+        true => (body.index_bytes(arguments, argument)?, Flow::Out(start)),
+        false => body.stencil(range, arguments, argument).map(|(bytes, reach)| (bytes, Flow::Stencil { reach }))?,
+    };
     // What lies past the last index is left as it is, and each index must have whole elements.
     let suits = may_lend(operand)
         && host.section.bytes >= STREAM_FROM_BYTES
         && (start != Start::Zeros || host.section.bytes == index_bytes * range.count())
         && index_bytes.is_multiple_of(host.section.element.bytes());
     let data = suits.then(|| host.data().share(host.section.start, host.section.bytes))??;
-    Some(Streamed { argument, index_bytes, start, data })
+    Some(Streamed { argument, index_bytes, flow, data })
 }
 
 impl Inner {
@@ -161,9 +164,15 @@ impl Inner {
         }
         let mut reached: Vec<_> = fixed.iter().chain(&movable).map(|lent| lent.operand).collect();
         let mut streamed = Vec::new();
+        let mut try_streaming = |copied: &mut Vec<&'o Operand<'a>>, writes: bool| {
+            let mut take = |operand| stream(body, range, arguments, operand).map(|array| streamed.push(array));
+            reached.extend(copied.extract_if(.., |operand| operand.writes == writes && take(*operand).is_some()));
+        };
         if movable.is_empty() {
-            let mut take = |operand| stream(body, range, arguments, operand).map(|share| streamed.push(share));
-            reached.extend(copied.extract_if(.., |operand| take(*operand).is_some()));
+            try_streaming(&mut copied, true);
+            if !copied.iter().copied().chain(fixed.iter().map(|lent| lent.operand)).any(|operand| operand.writes) {
+                try_streaming(&mut copied, false);
+            }
         }
         Ok((!reached.is_empty()).then_some(Lending { fixed, movable, streamed, reached, copied, slices }))
     }
@@ -196,7 +205,7 @@ impl Inner {
         let counters = &self.status.counters;
         counters.launches.add(1);
         match lending.streamed.len() == lending.reached.len() {
-            true => crate::log!(Trace, "the host runs a launch over {range}, and copies its outputs as it goes"),
+            true => crate::log!(Trace, "the host runs a launch over {range}, and copies as it goes"),
             false => crate::log!(Trace, "the host runs a launch over {range} on the caller's own memory"),
         }
         let start = Instant::now();

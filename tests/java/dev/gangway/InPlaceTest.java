@@ -116,6 +116,27 @@ class InPlaceTest {
     }
 
     @Test
+    void aPictureThatIsCopiedBandByBandHasTheSameEdges() {
+        int width = 131;
+        int height = 2500;
+        float[] source = smallIntegers(width * height, 8);
+        try (CommandQueue queue = Device.host().newQueue();
+                DeviceBuffer resident = Device.host().allocate(float.class, source.length)) {
+            queue.write(resident, 0, Var.of(source));
+            for (Kernels.Edge edge : Kernels.Edge.values()) {
+                for (int radius = 0; radius <= 5; radius++) {
+                    float[] weights = smallIntegers(121, radius);
+                    float[] expected = new float[source.length];
+                    float[] actual = new float[source.length];
+                    queue.launch(Kernels.CONVOLVE, Range.of(width, height), radius, edge, weights, resident, expected);
+                    queue.launch(Kernels.CONVOLVE, Range.of(width, height), radius, edge, weights, source, actual);
+                    assertArrayEquals(expected, actual, edge + " " + radius);
+                }
+            }
+        }
+    }
+
+    @Test
     void whatAKernelThatOverwritesLeavesOutReadsAsZeros() {
         float[] source = smallIntegers(SIZE, 7);
         float[] target = new float[SIZE + 3];

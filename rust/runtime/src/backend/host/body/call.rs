@@ -101,6 +101,11 @@ impl<'a> Worker<'a> {
         self.arguments.0[argument].data = data.cast();
     }
 
+    pub(super) fn set_array(&mut self, argument: usize, data: *mut u8, length: u64) {
+        self.set_data(argument, data);
+        self.arguments.0[argument].length = length;
+    }
+
     /// Gives the private arrays their first values. Plain scratch is zeroed too: safe Rust may read it.
     #[inline]
     pub(super) fn start_group(&mut self) {

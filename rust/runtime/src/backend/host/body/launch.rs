@@ -12,9 +12,9 @@ use gangway_kernel::abi;
 
 use super::call::{Worker, invoke};
 use super::declared::Declared;
-use super::streamed::Buffers;
+use super::streamed::{Buffers, MIN_ROWS};
 use super::{parts, team};
-use crate::backend::{Argument, Streamed};
+use crate::backend::{Argument, Flow, Streamed};
 use crate::error::error;
 use crate::{Range, Result};
 
@@ -79,7 +79,12 @@ impl Launch<'_> {
     }
 
     fn round(&self, units: u64) -> u64 {
-        if self.group().is_some() { units.max(1) } else { parts::round_piece(self.range, units) }
+        if self.group().is_some() {
+            return units.max(1);
+        }
+        // Each piece of a stencil copies the rows around it too.
+        let is_stencil = self.streamed.iter().any(|array| matches!(array.flow, Flow::Stencil { .. }));
+        parts::round_piece(self.range, if is_stencil { units.max(MIN_ROWS * self.range.size()[0]) } else { units })
     }
 
     fn own_buffers(&self) -> Buffers<'_> {
@@ -144,24 +149,24 @@ impl Launch<'_> {
     fn piece(&self, worker: &mut Worker<'_>, buffers: &mut Buffers<'_>, units: Span<u64>) -> Result<()> {
         let size = self.range.size();
         let Some(group) = self.group() else {
-            return buffers.pass(self.range, units, worker, |worker, indices| {
-                parts::of_indices(size, indices).try_for_each(|bounds| {
+            return buffers.pass(self.range, units, worker, |worker, range, indices| {
+                parts::of_indices(range.size(), indices).try_for_each(|bounds| {
                     worker.start_group();
-                    self.part(worker, bounds)
+                    self.part(worker, range, bounds)
                 })
             });
         };
         for number in units {
             worker.start_group();
-            parts::of_group(size, group, number).try_for_each(|bounds| self.part(worker, bounds))?;
+            parts::of_group(size, group, number).try_for_each(|bounds| self.part(worker, self.range, bounds))?;
         }
         Ok(())
     }
 
-    fn part(&self, worker: &Worker<'_>, bounds: parts::Bounds) -> Result<()> {
+    fn part(&self, worker: &Worker<'_>, range: &Range, bounds: parts::Bounds) -> Result<()> {
         // SAFETY: the runtime has checked the arguments against this kernel's parameters and keeps their memory for
         // it, each index is in one part only, and the CPU has the features.
-        unsafe { invoke(self.function, self.range, bounds, self.features, worker.arguments()) }
+        unsafe { invoke(self.function, range, bounds, self.features, worker.arguments()) }
             .map_err(|reason| error!(Kernel, "the kernel {} failed: {reason}", self.declared.name))
     }
 }

@@ -81,7 +81,7 @@ impl Plugin {
         // SAFETY: the caller's promise.
         let kernels = unsafe { declared::kernels(description) };
         let kernels = kernels.map_err(|fault| error!(Kernel, "{title} is malformed: {fault}"))?;
-        let body = |declared| Arc::new(RustBody { declared, pace: Default::default() });
+        let body = |declared| Arc::new(RustBody { declared, pace: Default::default(), stencil: Default::default() });
         Ok(Arc::new(Self {
             title,
             kernels: kernels.into_iter().map(|(name, kernel)| (name, kernel.map(body))).collect(),

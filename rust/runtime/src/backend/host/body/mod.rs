@@ -13,7 +13,7 @@ mod tests;
 
 use std::any::Any;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use gangway_kernel::abi;
 
@@ -35,6 +35,14 @@ const MAX_GROUP_SIZE: u64 = i32::MAX as u64;
 pub(crate) struct RustBody {
     declared: Declared,
     pace: Pace,
+    stencil: OnceLock<Stencil>,
+}
+
+/// Two parameters of a body that computes each pixel from the `picture`'s rows within `reach` of it, wrapping round at
+/// most, and that cares for its row in no other way.
+pub(crate) struct Stencil {
+    pub picture: &'static str,
+    pub reach: &'static str,
 }
 
 impl RustBody {
@@ -45,6 +53,10 @@ impl RustBody {
 
     pub(crate) fn builtin(name: &str) -> Result<Arc<Self>> {
         Plugin::builtin()?.kernel(name)
+    }
+
+    pub(crate) fn declare(&self, stencil: Stencil) {
+        self.stencil.get_or_init(|| stencil);
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -122,7 +134,7 @@ impl RustProgram {
         indices: std::ops::Range<u64>,
         streamed: &[Streamed<'_>],
     ) -> Result<()> {
-        let RustBody { declared, pace } = &*self.body;
+        let RustBody { declared, pace, .. } = &*self.body;
         Launch { declared, function: self.function(arguments), features: level.features(), range, arguments, streamed }
             .run(indices, pace)
     }
@@ -184,6 +196,15 @@ impl InPlace for RustProgram {
         let bytes =
             u64::try_from(count).ok()?.checked_mul(slot.per_index.into())?.checked_mul(pointer.pointee_bytes)?;
         (slot.kind == abi::SHARE && !declared.coarse && bytes > 0).then_some(bytes)
+    }
+
+    fn stencil(&self, range: &Range, arguments: &[Argument], index: usize) -> Option<(u64, u64)> {
+        let Declared { parameters, slots, .. } = &self.body.declared;
+        let stencil = self.body.stencil.get().filter(|stencil| stencil.picture == parameters[index].name)?;
+        let other = parameters.iter().position(|parameter| parameter.name == stencil.reach)?;
+        let reach = u64::try_from(slots[other].integer(&arguments[other])).ok()?;
+        let has_rows_to_share = range.size()[1] >= 4 * streamed::MIN_ROWS * threads() as u64;
+        (2 * reach <= streamed::MIN_ROWS && has_rows_to_share).then_some((slots[index].element_bytes, reach))
     }
 
     fn slice_end(&self, range: &Range, first: u64, most: u64) -> u64 {
