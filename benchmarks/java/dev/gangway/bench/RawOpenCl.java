@@ -8,26 +8,40 @@ import org.lwjgl.PointerBuffer;
 import org.lwjgl.opencl.CL10;
 import org.lwjgl.system.MemoryUtil;
 
-/** An in-order queue on PoCL, through LWJGL. What it creates lasts as long as the fork. */
+/** An in-order queue, through LWJGL. What it creates lasts as long as the fork. */
 final class RawOpenCl {
     final long queue;
-    private final long platform = platform();
     private final long device;
     private final long context;
     private final IntBuffer status = BufferUtils.createIntBuffer(1);
 
+    /** On PoCL. */
     RawOpenCl() {
         PointerBuffer devices = BufferUtils.createPointerBuffer(1);
-        check(CL10.clGetDeviceIDs(platform, CL10.CL_DEVICE_TYPE_CPU, devices, (IntBuffer) null));
+        check(CL10.clGetDeviceIDs(platform(), CL10.CL_DEVICE_TYPE_CPU, devices, (IntBuffer) null));
         device = devices.get(0);
         context = created(CL10.clCreateContext(null, device, null, 0, status));
         queue = created(CL10.clCreateCommandQueue(context, device, 0, status));
     }
 
+    /** In the context of another queue, so that the device does not switch contexts between the two. */
+    RawOpenCl(long otherQueue) {
+        PointerBuffer answer = BufferUtils.createPointerBuffer(1);
+        check(CL10.clGetCommandQueueInfo(otherQueue, CL10.CL_QUEUE_DEVICE, answer, null));
+        device = answer.get(0);
+        check(CL10.clGetCommandQueueInfo(otherQueue, CL10.CL_QUEUE_CONTEXT, answer, null));
+        context = answer.get(0);
+        queue = created(CL10.clCreateCommandQueue(context, device, 0, status));
+    }
+
     long buffer(float[] values) {
         long buffer = created(CL10.clCreateBuffer(context, CL10.CL_MEM_READ_WRITE, 4L * values.length, status));
-        check(CL10.clEnqueueWriteBuffer(queue, buffer, true, 0, values, null, null));
+        write(buffer, values);
         return buffer;
+    }
+
+    void write(long buffer, float[] values) {
+        check(CL10.clEnqueueWriteBuffer(queue, buffer, true, 0, values, null, null));
     }
 
     long kernel(String source, String name) {
@@ -46,7 +60,7 @@ final class RawOpenCl {
     }
 
     String version() {
-        return text(platform, CL10.CL_PLATFORM_VERSION);
+        return text(platform(), CL10.CL_PLATFORM_VERSION);
     }
 
     static void check(int code) {
