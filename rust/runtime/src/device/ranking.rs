@@ -68,7 +68,8 @@ pub(super) fn type_of(class: DeviceClass) -> DeviceType {
 }
 
 fn is_named(device: &Description, part: &str) -> bool {
-    [&device.name, &device.vendor].iter().any(|text| text.to_lowercase().contains(&part.to_lowercase()))
+    let mut names = [&device.name, &device.vendor].into_iter().chain(&device.board).chain(&device.platform);
+    names.any(|text| text.to_lowercase().contains(&part.to_lowercase()))
 }
 
 pub(super) fn rank(candidates: &[Candidate<'_>], query: &Query, default: Option<&Override>) -> Ranking {
@@ -76,7 +77,8 @@ pub(super) fn rank(candidates: &[Candidate<'_>], query: &Query, default: Option<
     // The name comes before the index, so that the order in which drivers are listed decides only between twins.
     by_merit.sort_by_key(|&index| {
         let device = candidates[index].description;
-        let speed = u64::from(device.compute_units) * u64::from(device.clock_mhz);
+        let speed =
+            [device.compute_units, device.lanes_per_unit, device.clock_mhz].map(u128::from).iter().product::<u128>();
         (device.class, Reverse(speed), Reverse(device.memory_bytes), &device.name, index)
     });
 
@@ -116,7 +118,7 @@ impl Query {
         } else if device.memory_bytes < self.min_memory {
             Some(format!("it has {} bytes of memory, less than {}", device.memory_bytes, self.min_memory))
         } else if let Some(part) = self.names.iter().find(|part| !is_named(device, part)) {
-            Some(format!("neither its name nor its vendor contains {part:?}"))
+            Some(format!("neither its name nor its vendor, board or platform contains {part:?}"))
         } else {
             candidate.obstacle.clone()
         }
@@ -134,9 +136,12 @@ mod tests {
         Description {
             name: name.to_owned(),
             vendor: format!("{class:?} Inc."),
+            board: None,
+            platform: None,
             driver: String::new(),
             class,
             compute_units,
+            lanes_per_unit: 1,
             clock_mhz,
             memory_bytes: gibibytes << 30,
             max_allocation_bytes: 1 << 30,

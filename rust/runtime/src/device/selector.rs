@@ -62,7 +62,7 @@ impl Selector {
         self
     }
 
-    /// Takes only devices whose name or vendor contains `part`, in any letter case.
+    /// Takes only devices whose name, vendor, board or platform contains `part`, in any letter case.
     pub fn named(mut self, part: &str) -> Self {
         self.query.names.push(part.to_owned());
         self
@@ -151,7 +151,8 @@ impl Survey {
                 DeviceClass::OpenClCpu => "OpenCL CPU",
             };
             let (units, mebibytes) = (device.compute_units, device.memory_bytes >> 20);
-            format!("{} [{class}, {units} compute units, {mebibytes} MiB; {}]", device.name, device.driver)
+            let board = device.board.as_ref().map_or(String::new(), |board| format!(" ({board})"));
+            format!("{}{board} [{class}, {units} compute units, {mebibytes} MiB; {}]", device.name, device.driver)
         };
         let chosen = self.ranking.chosen.iter().zip(1..).map(|(&index, rank)| format!("{rank}. {}", describe(index)));
         let refused = self.ranking.refused.iter().map(|(index, reason)| format!("out: {}: {reason}", describe(*index)));

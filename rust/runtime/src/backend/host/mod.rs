@@ -24,9 +24,12 @@ impl Host {
         let description = Description {
             name: format!("Host ({})", machine::processor_name()),
             vendor: "Gangway".to_owned(),
+            board: None,
+            platform: None,
             driver: format!("Rust, {}", body::vector_level()),
             class: DeviceClass::Host,
             compute_units: body::threads() as u32,
+            lanes_per_unit: 1,
             clock_mhz: 0,
             memory_bytes,
             max_allocation_bytes: memory_bytes,

@@ -6,7 +6,7 @@ use super::compiler::Builds;
 use super::memory::DeviceMemory;
 use super::process::Guard;
 use super::program::KernelProgram;
-use super::raw::{Context, DeviceId, Queue};
+use super::raw::{Context, DeviceId, Queue, take_remark};
 use super::stream::QueueStream;
 use crate::Result;
 use crate::backend::{Backend, Bodies, Description, DeviceClass, Memory, Program, Stream};
@@ -78,9 +78,13 @@ impl Shared {
         Ok(result)
     }
 
-    /// The error, with this device's name in front.
+    /// The error, with this device's name in front, and the driver's own words if it has just had any.
     pub fn blame(&self, error: impl Into<crate::Error>) -> crate::Error {
-        error.into().within(&self.description.name)
+        let error = error.into().within(&self.description.name);
+        match take_remark() {
+            Some(remark) => crate::Error::new(error.kind(), format!("{error}. The driver's last remark: {remark}")),
+            None => error,
+        }
     }
 
     /// Whether a work-group is a loop on one core, rather than many lanes side by side.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use super::device::{Device, Limits};
-use super::process;
 use super::raw::{DeviceId, Driver, Failure, PlatformId, Status};
+use super::{process, vendor};
 use crate::Error;
 use crate::backend::{Backend, Description, DeviceClass};
 
@@ -41,14 +41,22 @@ impl Discovery {
                 ));
             }
         };
-        match driver.platforms() {
-            Err(failure) => self.skip("every OpenCL driver", failure),
-            Ok(platforms) if platforms.is_empty() => self.problems.push(
+        let platforms = match driver.platforms() {
+            Ok(platforms) => platforms,
+            Err(failure) => return self.skip("every OpenCL driver", failure),
+        };
+        platforms.iter().for_each(|&platform| self.add_platform(platform));
+        #[cfg(target_os = "linux")]
+        {
+            let found_gpu = self.devices.iter().any(|(_, device)| device.description().class.is_gpu());
+            self.problems.extend(super::installation::problems(platforms.len(), found_gpu));
+        }
+        if platforms.is_empty() && self.problems.is_empty() {
+            self.problems.push(
                 "the OpenCL library is there, but no OpenCL driver is installed; install the one from the device's \
                  vendor, or PoCL for the CPU (the package pocl-opencl-icd)"
                     .into(),
-            ),
-            Ok(platforms) => platforms.into_iter().for_each(|platform| self.add_platform(platform)),
+            );
         }
     }
 
@@ -130,12 +138,15 @@ fn describe(id: DeviceId, name: String, platform: &str) -> Status<Device> {
     };
     let extensions: Vec<String> = id.text(CL_DEVICE_EXTENSIONS)?.split_whitespace().map(str::to_owned).collect();
     let extents: Vec<usize> = id.values(CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
-    let description = Description {
+    let mut description = Description {
         name,
         vendor: id.text(CL_DEVICE_VENDOR)?,
+        board: None,
+        platform: Some(platform.to_owned()),
         driver: format!("{platform} {}", id.text(CL_DRIVER_VERSION)?),
         class,
         compute_units: id.value::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS)?.max(1),
+        lanes_per_unit: 1,
         clock_mhz: id.value(CL_DEVICE_MAX_CLOCK_FREQUENCY)?,
         memory_bytes: id.value(CL_DEVICE_GLOBAL_MEM_SIZE)?,
         max_allocation_bytes: id.value::<u64>(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?.min(isize::MAX as u64),
@@ -146,10 +157,11 @@ fn describe(id: DeviceId, name: String, platform: &str) -> Status<Device> {
         extensions,
     };
     let address_bits = id.value::<u32>(CL_DEVICE_ADDRESS_BITS)?.clamp(32, usize::BITS);
-    let limits = Limits {
+    let mut limits = Limits {
         group_size: id.value::<usize>(CL_DEVICE_MAX_WORK_GROUP_SIZE)?.max(1),
         constant_bytes: id.value(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
         index: u64::MAX >> (64 - address_bits),
     };
+    vendor::correct(id, &mut description, &mut limits);
     Ok(Device::new(id, description, limits, id.text(CL_DEVICE_VERSION)?))
 }

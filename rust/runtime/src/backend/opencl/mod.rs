@@ -6,7 +6,7 @@
 //! | what a driver does to the process: signal handlers and exit | `process` |
 //! | reading and generating OpenCL C | `source`, `builtins` |
 //! | building, with sharing and the disk cache | `compiler`, `cache`, `probe`, `routine` |
-//! | the back-end traits | `discover`, `device`, `memory`, `stream`, `program`, `entry`, `geometry` |
+//! | the back-end traits | `discover`, `installation`, `vendor`, `device`, `memory`, `stream`, `program`, `entry`, `geometry` |
 
 mod builtins;
 mod cache;
@@ -15,6 +15,8 @@ mod device;
 mod discover;
 mod entry;
 mod geometry;
+#[cfg(target_os = "linux")]
+mod installation;
 mod memory;
 mod probe;
 mod process;
@@ -23,6 +25,7 @@ mod raw;
 mod routine;
 mod source;
 mod stream;
+mod vendor;
 
 pub use cache::{Cache, set_cache_folder};
 pub(crate) use discover::discover;

@@ -50,6 +50,24 @@ class MissingDriverTest {
     }
 
     @Test
+    void withADriverThatCannotBeLoaded() throws IOException {
+        Drivers.poclLibrary();
+        String library = Files.createFile(folder.resolve("libempty.so")).toString();
+        Drivers.only(folder, List.of(library)).passes(() -> {
+            onlyTheHostWorks(library, "cannot be loaded", "file too short");
+            assertFalse(Device.selector().explain().contains("no OpenCL driver"));
+        });
+    }
+
+    @Test
+    void withNvidiasLibraryButNoIcdFile() throws IOException {
+        Drivers.poclLibrary();
+        String library = Files.createFile(folder.resolve("libnvidia-opencl.so.1")).toString();
+        Drivers.only(folder, List.of()).variable("LD_LIBRARY_PATH", folder)
+                .passes(() -> onlyTheHostWorks(library, "/etc/OpenCL/vendors/nvidia.icd"));
+    }
+
+    @Test
     void withAPoclThatCannotWriteItsCache() throws IOException {
         Path file = Files.createFile(folder.resolve("file"));
         Drivers.pocl(folder).variable("POCL_CACHE_DIR", file.resolve("cache"))
@@ -60,6 +78,7 @@ class MissingDriverTest {
     void aDriverWhoseLibraryIsGoneDoesNotHideAnother() {
         Drivers.only(folder, List.of(folder.resolve("libgone.so").toString(), Drivers.poclLibrary())).passes(() -> {
             assertEquals(2, Device.list(DeviceType.CPU).size());
+            assertTrue(Device.selector().explain().contains("libgone.so cannot be loaded"));
         });
     }
 

@@ -42,6 +42,11 @@ final class MockDriver {
         return Boolean.parseBoolean(ask("heal"));
     }
 
+    /** Tells this to the callback of the latest context. */
+    static void remark(String text) {
+        ask("remark " + text);
+    }
+
     /** The calls of each of the mock's functions since this was last asked. */
     static Map<String, Integer> takeCalls() {
         return counts("calls");

@@ -78,6 +78,37 @@ class SelectionTest {
     }
 
     @Test
+    void eachVendorsComputeUnitsHaveTheirOwnWeight() {
+        String nvidia = ",vendor=NVIDIA Corporation,extensions=cl_nv_device_attribute_query";
+        String amd = ",vendor=Advanced Micro Devices";
+        String gpus = "name=A|name=A770,vendor=Intel(R) Corporation,units=512,clock=2400"
+                + "|name=V100,units=80,clock=1530,major=7" + nvidia + "|name=gfx906,units=60,clock=1800" + amd
+                + "|name=gfx1100,units=48,clock=2500" + amd + "|name=4090,units=128,clock=2520,major=8,minor=9" + nvidia;
+        Drivers.mock(folder, gpus).passes(() -> assertEquals("4090 gfx1100 A770 V100 gfx906", names(Device.list(GPU))));
+    }
+
+    @Test
+    void aGpuIsFoundByItsPlatformAndItsBoard() {
+        String rocm = "name=AMD Accelerated Parallel Processing|name=gfx1100,vendor=Advanced Micro Devices,"
+                + "board=Radeon RX 7900 XTX,extensions=cl_amd_device_attribute_query";
+        Drivers.mock(folder, rocm, "name=Green|" + DISCRETE + ",memory=8000000000").variable("GANGWAY_DEVICE", "amd")
+                .passes(() -> {
+                    assertEquals("gfx1100", Device.select(DEFAULT).name());
+                    assertEquals("gfx1100", names(Device.selector().prefer(GPU).named("radeon").list()));
+                    assertTrue(Device.selector().explain().contains("gfx1100 (Radeon RX 7900 XTX)"));
+                });
+    }
+
+    @Test
+    void anEmulatedFpgaComesLast() {
+        String devices = "name=A|name=Intel(R) FPGA Emulation Device,type=8,units=64|name=Cores,type=2,units=2";
+        Drivers.mock(folder, devices).passes(() -> {
+            assertEquals("host Cores Intel(R) FPGA Emulation Device", names(Device.list(ALL)));
+            assertEquals(List.of(), Device.list(ACCELERATOR));
+        });
+    }
+
+    @Test
     void aDeviceOfSeveralTypesHasTheFirstOfThem() {
         Drivers.mock(folder, "name=A|name=Everything,type=15|name=NoGpu,type=10|name=DefaultCpu,type=3").passes(() -> {
             assertEquals("Everything", names(Device.list(GPU)));

@@ -3,6 +3,7 @@
 mod info;
 mod objects;
 mod programs;
+mod remarks;
 
 use std::sync::Mutex;
 
@@ -13,6 +14,7 @@ use opencl_sys::{CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT
 pub(super) use info::{DeviceId, PlatformId};
 pub(super) use objects::{Buffer, Context, Event, Queue};
 pub(super) use programs::{Grid, Kernel, Program, Value};
+pub(super) use remarks::take_remark;
 
 use super::process::{Guard, exit};
 use crate::error::{Error, error};
@@ -20,6 +22,8 @@ use crate::sync::lock;
 
 /// Our own status, for a call that was not made because the process is ending.
 const EXITING: cl_int = -2100;
+/// NVIDIA's status, in no standard, for a kernel that has made an illegal access.
+const KERNEL_FAULT_NV: cl_int = -9999;
 
 pub(super) type Status<T> = Result<T, Failure>;
 
@@ -34,6 +38,13 @@ impl From<Failure> for Error {
     fn from(Failure { call, code }: Failure) -> Self {
         let advice = match code {
             EXITING => return error!(State, "the process is exiting, so OpenCL takes no more work"),
+            KERNEL_FAULT_NV => {
+                return error!(
+                    Device,
+                    "OpenCL: {call} failed with {code}, by which NVIDIA's driver reports a fault in a kernel, such as \
+                     an access out of bounds; correct the kernel, and restart the process to use the device again"
+                );
+            }
             CL_MEM_OBJECT_ALLOCATION_FAILURE => "; the device is out of memory, so unmap or close data that is idle",
             CL_OUT_OF_HOST_MEMORY => "; the driver is out of host memory, so unmap or close data that is idle",
             CL_OUT_OF_RESOURCES => "; try less data or smaller groups, and check that no kernel goes out of bounds",

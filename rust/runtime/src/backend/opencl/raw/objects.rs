@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use opencl_sys::*;
 
+use super::remarks::hear;
 use super::{DeviceId, Driver, Failure, Handle, Status, call, create, info};
 
 /// The context of one device.
@@ -18,7 +19,7 @@ impl Context {
     pub fn new(device: DeviceId) -> Status<Self> {
         let properties = [CL_CONTEXT_PLATFORM, device.platform.0.expose_provenance() as cl_context_properties, 0];
         let handle =
-            create!(device.driver, clCreateContext(properties.as_ptr(), 1, &device.handle.0, None, null_mut()))?;
+            create!(device.driver, clCreateContext(properties.as_ptr(), 1, &device.handle.0, Some(hear), null_mut()))?;
         Ok(Self { device, handle })
     }
 
