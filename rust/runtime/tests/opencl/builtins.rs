@@ -39,8 +39,8 @@ fn saxpy_takes_sections() {
 fn sgemm_covers_partial_tiles_and_ignores_c_when_beta_is_zero() {
     let queue = queue!();
     let sgemm = Kernel::sgemm();
-    for (n, m, k, beta) in [(1, 1, 1, 0), (67, 7, 17, 2), (3, 197, 2, 0), (17, 5, 259, 3), (16, 6, 0, 2), (2, 2, 0, 0)]
-    {
+    let partial = [(1, 1, 1, 0), (67, 7, 17, 2), (3, 197, 2, 0), (17, 5, 259, 3), (16, 6, 0, 2), (2, 2, 0, 0)];
+    for (n, m, k, beta) in partial.into_iter().chain([(64, 64, 12, 0), (132, 129, 12, 2)]) {
         let (a, b, before) = (numbers(m * k, 3), numbers(k * n, 4), numbers(m * n, 5));
         let mut c = if beta == 0 { vec![f32::NAN; m * n] } else { before.clone() };
         let (in_a, in_b, out) = (Var::of(&a).into(), Var::of(&b).into(), Var::of_mut(&mut c).into());
@@ -57,8 +57,15 @@ fn convolve_handles_each_edge_in_variants_and_in_the_general_body() {
     let queue = queue!();
     let convolve = Kernel::convolve().variant_limit(2);
     let (clamp, wrap, zero) = (Edge::Clamp, Edge::Wrap, Edge::Zero);
-    let cases =
-        [(53, 11, 2, clamp), (4133, 3, 1, zero), (37, 9, 2, wrap), (3, 2, 5, wrap), (2, 3, 4, clamp), (20, 1, 0, zero)];
+    let cases = [
+        (53, 21, 2, clamp),
+        (4133, 3, 1, zero),
+        (9, 19, 1, zero),
+        (37, 19, 2, wrap),
+        (3, 2, 5, wrap),
+        (2, 3, 4, clamp),
+        (20, 1, 0, zero),
+    ];
     for (width, height, radius, edge) in cases {
         let side = 2 * radius + 1;
         let (weights, source) = (numbers((side * side) as usize, 6), numbers((width * height) as usize, 7));

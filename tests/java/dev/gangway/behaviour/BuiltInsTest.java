@@ -101,6 +101,28 @@ class BuiltInsTest {
         }
     }
 
+    /** A GPU takes its largest tiles only if there are enough for all its units, and wide loads only if aligned. */
+    @OnEveryDevice
+    void sgemmOnALargeResultAtAnyAlignment(CommandQueue queue) {
+        int n = TestDevices.size(2052, 132);
+        int k = TestDevices.size(20, 4);
+        float[] factors = values(2 * n * k);
+        float[] c = values(n * n);
+        queue.enter(Var.of(factors).copyIn());
+        for (int offset : new int[] {0, 1}) {
+            float[] expected = c.clone();
+            for (int i = 0; i < n * n; i++) {
+                for (int p = 0; p < k; p++) {
+                    expected[i] += factors[offset + i / n * k + p] * factors[n * k + p * n + i % n];
+                }
+            }
+            queue.launch(Kernels.SGEMM, Range.of(n, n), k, 1f, Var.of(factors).section(offset, n * k),
+                    Var.of(factors).section(n * k, n * k), 1f, c);
+            assertArrayEquals(expected, c, 0, "offset " + offset);
+        }
+        queue.exit(Var.of(factors).delete());
+    }
+
     @OnEveryDevice
     void sgemmWithABetaOfZeroIgnoresWhatWasThere(CommandQueue queue) {
         float[] c = {Float.NaN, Float.POSITIVE_INFINITY};

@@ -23,6 +23,7 @@ long inside(long at, long size, Edge edge) {
     return edge == Edge_WRAP ? (at % size + size) % size : -1;
 }
 
+#if ON_CPU
 float pixel_near_edge(int radius, Edge edge, __global const float* weights, __global const float* source, long x,
                       long y, long width, long height) {
     float sum = 0;
@@ -51,7 +52,6 @@ float pixel(int radius, Edge edge, __global const float* weights, __global const
     return sum;
 }
 
-#if ON_CPU
 // 16 by ROWS pixels from the index `at` on, whose windows lie inside the image.
 __attribute__((always_inline)) void block(int radius, __global const float* weights, __global const float* source,
                                           __global float* target, long at, long width) {
@@ -70,6 +70,47 @@ __attribute__((always_inline)) void block(int radius, __global const float* weig
     UNROLLED for (int row = 0; row < ROWS; row++) {
         vstore16(sums[row], 0, target + at + row * width);
     }
+}
+#else
+#define EACH_ROW _Pragma("unroll") for (int row = 0; row < SHARE_Y; row++)
+#define ROLLED _Pragma("unroll 1")
+// A window of SHARE_Y values slides down each column of the source, so that one load serves that many pixels.
+#define SLIDE(value) EACH_ROW window[row] = row + 1 < SHARE_Y ? window[(row + 1) % SHARE_Y] : (value);
+#define ADD(weight) EACH_ROW sums[row] += (weight) * window[row];
+// The same for a column that needs no test of its rows. `value` reads `from`.
+#define ADD_COLUMN(value) \
+    EACH_ROW if (row > 0) { window[row] = (value), from += width; } \
+    UNROLLED for (long j = 0; j < SIDE; j++, from += width) { SLIDE(value) ADD(weights[j * SIDE + i]) }
+
+// The SHARE_Y pixels from `top` down.
+__attribute__((always_inline)) void strip(int radius, Edge edge, __global const float* weights,
+                                          __global const float* source, __global float* target, long x, long top,
+                                          long width, long height) {
+    float sums[SHARE_Y] = {0}, window[SHARE_Y] = {0};
+    const bool inner_rows = top >= radius && top + SHARE_Y + radius <= height;
+    if (inner_rows && x >= radius && x + radius < width) {
+        UNROLLED for (long i = 0; i < SIDE; i++) {
+            __global const float* from = source + (top - radius) * width + x - radius + i;
+            ADD_COLUMN(*from)
+        }
+    } else {
+        ROLLED for (long i = 0; i < SIDE; i++) {
+            const long column = inside(x + i - radius, width, edge);
+            if (inner_rows) {
+                __global const float* from = source + (top - radius) * width + column;
+                ADD_COLUMN(column < 0 ? 0 : *from)
+                continue;
+            }
+            ROLLED for (long j = 1 - SHARE_Y; j < SIDE; j++) {
+                const long y = inside(top + j + SHARE_Y - 1 - radius, height, edge);
+                SLIDE((y | column) < 0 ? 0 : source[y * width + column])
+                if (j >= 0) {
+                    ADD(weights[j * SIDE + i])
+                }
+            }
+        }
+    }
+    EACH_ROW if (top + row < height) target[(top + row) * width + x] = sums[row];
 }
 #endif
 
@@ -101,7 +142,7 @@ __kernel void convolve(int radius, Edge edge, __global const float* restrict wei
     }
 #else
     if (left < right && top < bottom) {
-        target[top * width + left] = pixel(radius, edge, weights, source, left, top, width, height);
+        strip(radius, edge, weights, source, target, left, top, width, height);
     }
 #endif
 }

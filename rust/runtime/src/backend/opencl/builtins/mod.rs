@@ -13,9 +13,6 @@ use super::source::signature::{Declaration, Space};
 use crate::backend::{Access, Argument, EnumType, Parameter, ParameterKind};
 use crate::{ElementType, Range, Reduction};
 
-/// How many steps of `k` SGEMM's tiles in local memory hold; `sgemm.cl` has the same number.
-const SGEMM_DEPTH: usize = 16;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Builtin {
     Saxpy,
@@ -30,6 +27,8 @@ pub(super) struct Tiling {
     cpu: bool,
     group: [usize; 2],
     share: [usize; 2],
+    /// A range that would have fewer groups than this gets half the share.
+    fewest_groups: usize,
 }
 
 impl Builtin {
@@ -115,22 +114,23 @@ impl Builtin {
             Self::Saxpy => (row, [4, 1]),
             Self::Sdot => (row, [32, 1]),
             Self::Sgemm => {
-                // Two tiles, each of `4 * side` by the depth, and some padding.
-                let side = floor(16.min(room.isqrt()).min(max_x).min(max_y).min(floats / (10 * SGEMM_DEPTH)));
-                ([side, side], [4, 4])
+                // Two sets of two tiles, each of `8 * side` by 8, and some padding.
+                let side = floor(16.min(room.isqrt()).min(max_x).min(max_y).min(floats / 288));
+                ([side, side], if side > 1 { [8, 8] } else { [4, 4] })
             }
             Self::Convolve => {
-                let width = floor(32.min(room).min(max_x));
-                ([width, floor(8.min(room / width).min(max_y))], [1, 1])
+                let width = floor(64.min(room).min(max_x));
+                ([width, floor(4.min(room / width).min(max_y))], [1, 8])
             }
         };
-        Tiling { cpu, group, share }
+        let can_halve = self == Self::Sgemm && share == [8, 8];
+        Tiling { cpu, group, share, fewest_groups: if can_halve { description.compute_units as usize } else { 0 } }
     }
 }
 
 impl Tiling {
     pub fn options(&self) -> String {
-        let Self { cpu, group: [group_x, group_y], share: [share_x, share_y] } = self;
+        let Self { cpu, group: [group_x, group_y], share: [share_x, share_y], .. } = self;
         let cpu = u8::from(*cpu);
         format!("-DON_CPU={cpu} -DGROUP_X={group_x} -DGROUP_Y={group_y} -DSHARE_X={share_x} -DSHARE_Y={share_y}")
     }
@@ -141,8 +141,13 @@ impl Tiling {
 
     pub fn plan(&self, range: &Range) -> Plan {
         let size = range.size();
-        let items =
-            |axis: usize| (size[axis] as usize).div_ceil(self.group[axis] * self.share[axis]) * self.group[axis];
+        let groups =
+            |share: [usize; 2]| [0, 1].map(|axis| (size[axis] as usize).div_ceil(self.group[axis] * share[axis]));
+        let mut counts = groups(self.share);
+        if counts[0].saturating_mul(counts[1]) < self.fewest_groups {
+            counts = groups(self.share.map(|share| share / 2));
+        }
+        let items = |axis: usize| counts[axis] * self.group[axis];
         Plan::single(2, [items(0), items(1), 1], [self.group[0], self.group[1], 1])
     }
 }

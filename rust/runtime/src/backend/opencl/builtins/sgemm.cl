@@ -54,55 +54,111 @@ void multiply_strip(size_t k, float alpha, __global const float* a, __global con
     } while (done < k);
 }
 #else
-// A group computes a square of SIDE by SIDE from tiles in local memory, and a work-item 4 by 4 of it in registers.
-// Those are GROUP_X apart, so that neighbouring work-items touch neighbouring addresses.
-#define DEPTH 16
-#define SIDE (4 * GROUP_X)
+// A group computes a square of c. It takes DEPTH steps of k at a time from tiles in local memory, and meanwhile fetches
+// the next tiles into registers. All of that moves in quads: vectors of four floats.
+#define DEPTH (SHARE_X)
+#define ITEMS (GROUP_X * GROUP_Y)
+#define MOST_QUADS (SHARE_X / 4)
+#define MOST_FETCHES ((DEPTH * MOST_QUADS + GROUP_X - 1) / GROUP_X)
+// The quads in a row of a tile. That of a is stored transposed, and one more quad spreads a column over the banks.
+#define PITCH_B (GROUP_X * MOST_QUADS)
+#define PITCH_A (PITCH_B + 1)
+// Neighbouring work-items form blocks of this width, which read fewer quads than a whole row would.
+#define BLOCK_X (GROUP_X < 8 ? GROUP_X : 8)
+#define EACH(i, count) _Pragma("unroll") for (uint i = 0; i < (count); i++)
+#define INLINE __attribute__((always_inline))
+
+// The first `count` floats of a quad at any address, and zeros for the rest.
+INLINE float4 load_some(__global const float* from, int count) {
+    return (float4)(count > 0 ? from[0] : 0, count > 1 ? from[1] : 0, count > 2 ? from[2] : 0, count > 3 ? from[3] : 0);
+}
+
+INLINE void store_some(__global float* to, int count, float4 quad) {
+    const float values[4] = {quad.x, quad.y, quad.z, quad.w};
+    EACH(i, 4) if ((int)i < count) to[i] = values[i];
+}
+
+// A work-item keeps `quads` by `quads` squares of 4 by 4 sums in registers, so that must be a constant.
+INLINE void multiply_square(const uint quads, __local float4* tiles_a, __local float4* tiles_b, int k, float alpha,
+                            __global const float* a, __global const float* b, float beta, __global float* c, ulong n,
+                            ulong m) {
+    const uint item = get_local_id(1) * GROUP_X + get_local_id(0), side = 4 * GROUP_X * quads;
+    const uint x = item % BLOCK_X + item / (BLOCK_X * GROUP_Y) * BLOCK_X, y = item / BLOCK_X % GROUP_Y;
+    const ulong left = (ulong)get_group_id(0) * side, top = (ulong)get_group_id(1) * side;
+    const int columns = min(n - left, (ulong)side), rows = min(m - top, (ulong)side);
+    const bool aligned = ((size_t)a | (size_t)b | (size_t)c) % 16 == 0 && (k | n) % 4 == 0;
+    const bool whole = aligned && columns == side && rows == side;
+
+    // Its first quad of each tile, and the rows from one to the next.
+    const uint row_a = item / (DEPTH / 4), column_a = item % (DEPTH / 4) * 4, step_a = ITEMS / (DEPTH / 4);
+    const uint row_b = item / (side / 4), column_b = item % (side / 4) * 4, step_b = ITEMS / (side / 4);
+    a += (top + row_a) * k + column_a;
+    b += row_b * n + left + column_b;
+    float4 next_a[MOST_FETCHES], next_b[MOST_FETCHES], sums[SHARE_Y][MOST_QUADS];
+#define EACH_OF_A EACH(s, MOST_FETCHES) if (s * step_a < side && (step_a <= side || row_a < side))
+#define EACH_OF_B EACH(s, MOST_FETCHES) if (s * step_b < DEPTH && (step_b <= DEPTH || row_b < DEPTH))
+#define FETCH \
+    if (whole && rest >= DEPTH) { \
+        EACH_OF_A next_a[s] = *(__global const float4*)(a + (size_t)s * step_a * k); \
+        EACH_OF_B next_b[s] = *(__global const float4*)(b + s * step_b * n); \
+    } else { \
+        EACH_OF_A next_a[s] = load_some(a + (size_t)s * step_a * k, \
+                                        (int)(row_a + s * step_a) < rows ? rest - (int)column_a : 0); \
+        EACH_OF_B next_b[s] = load_some(b + s * step_b * n, \
+                                        (int)(row_b + s * step_b) < rest ? columns - (int)column_b : 0); \
+    } \
+    a += DEPTH, b += DEPTH * n;
+
+    EACH(j, SHARE_Y) EACH(i, MOST_QUADS) sums[j][i] = 0;
+    int rest = k;
+    FETCH
+    // Two sets of tiles take turns, so that one barrier is enough for each.
+    for (uint turn = 0; rest > 0; turn ^= 1) {
+        __local float4* tile_a = tiles_a + turn * DEPTH * PITCH_A;
+        __local float4* tile_b = tiles_b + turn * DEPTH * PITCH_B;
+        EACH_OF_A {
+            __local float* to = (__local float*)(tile_a + column_a * PITCH_A) + row_a + s * step_a;
+            to[0] = next_a[s].x, to[4 * PITCH_A] = next_a[s].y;
+            to[8 * PITCH_A] = next_a[s].z, to[12 * PITCH_A] = next_a[s].w;
+        }
+        EACH_OF_B tile_b[(row_b + s * step_b) * PITCH_B + column_b / 4] = next_b[s];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        rest -= DEPTH;
+        FETCH
+        EACH(p, DEPTH) EACH(j, MOST_QUADS) EACH(i, MOST_QUADS) if (j < quads && i < quads) {
+            const float4 from_a = tile_a[p * PITCH_A + j * GROUP_Y + y], from_b = tile_b[p * PITCH_B + i * GROUP_X + x];
+            sums[4 * j][i] += from_a.x * from_b, sums[4 * j + 1][i] += from_a.y * from_b;
+            sums[4 * j + 2][i] += from_a.z * from_b, sums[4 * j + 3][i] += from_a.w * from_b;
+        }
+    }
+
+    EACH(j, SHARE_Y) EACH(i, MOST_QUADS) if (j < 4 * quads && i < quads) {
+        const int row = 4 * (j / 4 * GROUP_Y + y) + j % 4, column = 4 * (i * GROUP_X + x);
+        const int count = row < rows ? columns - column : 0;
+        __global float* to = c + (top + row) * n + left + column;
+        const float4 product = alpha * sums[j][i];
+        if (whole) {
+            *(__global float4*)to = beta == 0 ? product : product + beta * *(__global float4*)to;
+        } else {
+            store_some(to, count, beta == 0 ? product : product + beta * load_some(to, count));
+        }
+    }
+}
 #endif
 
-__kernel void sgemm(int k, float alpha, __global const float* a, __global const float* b, float beta,
-                    __global float* c, ulong n, ulong m) {
+__kernel void sgemm(int k, float alpha, __global const float* restrict a, __global const float* restrict b, float beta,
+                    __global float* restrict c, ulong n, ulong m) {
 #if ON_CPU
     multiply_strip(k, alpha, a, b, beta, c, n, m);
 #else
-    // The odd width spreads a column over the banks.
-    __local float tile_a[DEPTH][SIDE + 1];
-    __local float tile_b[DEPTH][SIDE];
-    const uint x = get_local_id(0), y = get_local_id(1);
-    const size_t left = get_group_id(0) * SIDE, top = get_group_id(1) * SIDE;
-    float sums[4][4] = {{0}};
-    for (size_t done = 0; done < (size_t)k; done += DEPTH) {
-        for (uint i = y * GROUP_X + x; i < DEPTH * SIDE; i += GROUP_X * GROUP_Y) {
-            const size_t row_a = top + i / DEPTH, column_a = done + i % DEPTH;
-            tile_a[i % DEPTH][i / DEPTH] = row_a < m && column_a < (size_t)k ? a[row_a * k + column_a] : 0;
-            const size_t row_b = done + i / SIDE, column_b = left + i % SIDE;
-            tile_b[i / SIDE][i % SIDE] = row_b < (size_t)k && column_b < n ? b[row_b * n + column_b] : 0;
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-        if (top + y < m && left + x < n) {
-            for (uint p = 0; p < DEPTH; p++) {
-                float from_b[4];
-                for (uint i = 0; i < 4; i++) {
-                    from_b[i] = tile_b[p][x + i * GROUP_X];
-                }
-                for (uint j = 0; j < 4; j++) {
-                    const float from_a = tile_a[p][y + j * GROUP_Y];
-                    for (uint i = 0; i < 4; i++) {
-                        sums[j][i] += from_a * from_b[i];
-                    }
-                }
-            }
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
+    __local float4 tiles_a[2 * DEPTH * PITCH_A], tiles_b[2 * DEPTH * PITCH_B];
+#if MOST_QUADS == 2
+    // A small product is launched with work-items for half the share, so that it fills more of the device.
+    if (get_global_size(0) * 4 >= n && get_global_size(1) * 4 >= m) {
+        multiply_square(1, tiles_a, tiles_b, k, alpha, a, b, beta, c, n, m);
+        return;
     }
-    for (uint j = 0; j < 4; j++) {
-        for (uint i = 0; i < 4; i++) {
-            const size_t row = top + y + j * GROUP_Y, column = left + x + i * GROUP_X;
-            if (row < m && column < n) {
-                __global float* target = c + row * n + column;
-                *target = beta == 0 ? alpha * sums[j][i] : alpha * sums[j][i] + beta * *target;
-            }
-        }
-    }
+#endif
+    multiply_square(MOST_QUADS, tiles_a, tiles_b, k, alpha, a, b, beta, c, n, m);
 #endif
 }
