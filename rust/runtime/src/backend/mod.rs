@@ -101,6 +101,12 @@ pub(crate) trait Program: Any + Send + Sync {
     /// yet, and their offsets are only the likely ones.
     fn ready(&self, range: &Range, arguments: &[Argument]) -> Result<()>;
 
+    /// The device memory that a launch which is ready needs besides its arguments. If that is any, the launch gets it
+    /// as one more [`Argument::Global`], after the others, with unspecified contents.
+    fn workspace_bytes(&self, _range: &Range, _arguments: &[Argument]) -> Result<u64> {
+        Ok(0)
+    }
+
     /// The variant of this general body with these parameters as constants, or `None` if there can be none.
     fn variant(&self, constants: &[Constant]) -> Result<Option<Arc<dyn Program>>>;
 

@@ -6,7 +6,7 @@ use super::claim::any_claimed;
 use super::ledger::{Books, Entry, Locked, Ticket, Use, damaged};
 use super::staging::{self, Spans, Staged};
 use super::{Inner, Queue};
-use crate::backend::{Command, Program, View};
+use crate::backend::{Argument, Command, Program, View};
 use crate::data::Span;
 use crate::kernel::{Bound, Operand};
 use crate::{Arg, Kernel, Range, Result};
@@ -83,7 +83,12 @@ impl Inner {
         bound: &mut Bound<'a>,
     ) -> Result<Option<(Ticket, Staged<'a>)>> {
         let (mut arguments, operands) = (std::mem::take(&mut bound.arguments), &bound.operands[..]);
-        let (mut books, mut spans, staged) = self.gather(operands)?;
+        let workspace = match program.workspace_bytes(&range, &arguments)? {
+            0 => None,
+            bytes => Some(self.device.new_storage(bytes, false).map_err(|error| error.within("its partial results"))?),
+        };
+        let (mut books, mut spans, mut staged) = self.gather(operands)?;
+        staged.temporaries.extend(workspace.clone());
         let mut entry = Entry {
             launch: Some((kernel.clone(), range.count())),
             temporary_bytes: staged.temporaries.iter().map(|span| span.bytes).sum(),
@@ -97,6 +102,10 @@ impl Inner {
             }
         }
         refuse_known_damage(&books, entry.uses.iter().map(|(span, _)| span))?;
+        if let Some(workspace) = workspace {
+            arguments.push(Argument::Global(workspace.view()));
+            entry.uses.push((workspace, Use::Overwrite));
+        }
         for (source, snapshot) in &staged.snapshots {
             let command = Command::Copy { source: source.view(), target: snapshot.view() };
             let uses = [(source.clone(), Use::Read), (snapshot.clone(), Use::Overwrite)].into_iter().collect();

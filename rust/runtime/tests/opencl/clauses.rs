@@ -125,3 +125,14 @@ fn groups_shrink_until_their_accumulators_fit_beside_the_scratch() {
     assert_eq!(launch(4).unwrap_err().kind(), ErrorKind::Argument);
     assert_eq!(count, [512]);
 }
+
+#[test]
+fn short_macros_in_the_build_options_leave_generated_code_alone() {
+    let queue = queue!();
+    let names = ["a", "b", "d", "at", "count", "lane", "lanes", "total", "values"];
+    let source = "__kernel void ones(__local int* sum) { *sum += count + 0 * get_global_id(0); }";
+    let ones = kernel(source, "ones").build_options(&names.map(|name| format!("-D{name}=1")).join(" ")).unwrap();
+    let mut sum = [0];
+    queue.launch(&ones, range(&[300]), &[Var::of_mut(&mut sum).reduce(Reduction::Sum).into()]).unwrap();
+    assert_eq!(sum, [300]);
+}

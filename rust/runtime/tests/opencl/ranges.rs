@@ -40,7 +40,7 @@ fn any_range_runs_each_index_once_and_helpers_see_its_size() {
 #[test]
 fn a_kernel_that_asks_about_its_group_gets_consistent_answers() {
     let queue = queue!();
-    for sizes in [&[1009][..], &[1040], &[48, 5]] {
+    for sizes in [&[1009][..], &[1040], &[48, 5], &[185, 183]] {
         assert_runs_each_index_once(&queue, "by_group", sizes);
     }
 }

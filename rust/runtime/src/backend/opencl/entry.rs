@@ -1,10 +1,12 @@
 //! A `cl_kernel` that is ready to launch: the user's own, or an adapter.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use opencl_sys::{CL_KERNEL_COMPILE_WORK_GROUP_SIZE, CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
 
 use super::compiler::Build;
+use super::device::Shared;
 use super::geometry::Plan;
 use super::memory::buffer_of;
 use super::raw::{Buffer, Event, Kernel, Status, Value};
@@ -14,8 +16,12 @@ use crate::Result;
 use crate::backend::Argument;
 use crate::sync::lock;
 
-/// The work-items that fold the groups' partial results, on a device that is no CPU.
-const FINISHER_ITEMS: usize = 128;
+/// The work-items of a group that folds partial results, on a device that is no CPU.
+const FINISHER_ITEMS: usize = 256;
+/// One such group folds this many results for each of its work-items in the time of another launch.
+const FOLDS_PER_ITEM: usize = 16;
+/// Workspaces up to this size are rounded up to a power of two, so that one is reused for many ranges.
+const ROUNDED_WORKSPACE_BYTES: u64 = 1 << 20;
 
 pub(super) struct Entry {
     pub roles: Vec<Role>,
@@ -30,9 +36,11 @@ pub(super) struct Entry {
     _build: Arc<Build>,
 }
 
+/// Folds the groups' partial results. Very many are first folded by several groups, into a few more after them.
 struct Finisher {
     kernel: Mutex<Kernel>,
-    max_group: usize,
+    items: usize,
+    reductions: usize,
 }
 
 /// Sets a kernel's arguments one after another.
@@ -75,12 +83,16 @@ impl Arguments<'_> {
 }
 
 impl Entry {
-    pub fn new(build: Arc<Build>, name: &str, roles: Vec<Role>) -> Status<Self> {
+    pub fn new(device: &Shared, build: Arc<Build>, name: &str, roles: Vec<Role>) -> Status<Self> {
         let program = &build.built().program;
         let max_group = |kernel: &Kernel| kernel.group_value::<usize>(CL_KERNEL_WORK_GROUP_SIZE).map(|n| n.max(1));
-        let finisher = if roles.iter().any(|role| matches!(role, Role::Reduced(..))) {
-            let kernel = program.kernel(FINISHER)?;
-            Some(Finisher { max_group: max_group(&kernel)?, kernel: Mutex::new(kernel) })
+        let reductions = roles.iter().filter(|role| matches!(role, Role::Reduced(..))).count();
+        let finisher = if reductions > 0 {
+            let (kernel, description) = (program.kernel(FINISHER)?, &device.description);
+            let fitting = (description.local_memory_bytes as usize / (16 * reductions)).max(1);
+            let most = max_group(&kernel)?.min(description.max_group_extent[0] as usize).min(fitting);
+            let items = if device.is_cpu() { 1 } else { most.min(FINISHER_ITEMS) };
+            Some(Finisher { kernel: Mutex::new(kernel), items, reductions })
         } else {
             None
         };
@@ -98,20 +110,28 @@ impl Entry {
         })
     }
 
-    /// `hidden` are further arguments, after the caller's.
+    /// The room for the partial results of this plan's groups.
+    pub fn workspace_bytes(&self, plan: &Plan) -> u64 {
+        let Some(finisher) = &self.finisher else { return 0 };
+        let bytes = (finisher.slots(plan.groups()) as u64).saturating_mul(8 * finisher.reductions as u64);
+        if bytes <= ROUNDED_WORKSPACE_BYTES { bytes.next_power_of_two() } else { bytes }
+    }
+
+    /// `hidden` follow the caller's arguments: a built-in's sizes, and then the workspace of any reductions.
     pub fn launch(
         &self,
         lane: &Lane,
         plan: &Plan,
         arguments: &[Argument],
-        hidden: &[Argument],
+        hidden: [&[Argument]; 2],
         after: &[&Event],
     ) -> Result<Enqueued> {
+        let [sizes, workspace] = hidden;
         let blame = |failure| lane.device.blame(failure);
         let group = plan.grids().map(|grid| grid.group_size()).max().unwrap_or(1);
         let mut kernel = lock(&self.kernel);
         let mut list = Arguments { kernel: &mut kernel, next: 0 };
-        for (&role, argument) in self.roles.iter().zip(arguments.iter().chain(hidden)) {
+        for (&role, argument) in self.roles.iter().zip(arguments.iter().chain(sizes)) {
             list.add_as(role, argument, group).map_err(blame)?;
         }
         let Some(finisher) = &self.finisher else {
@@ -120,11 +140,10 @@ impl Entry {
             return Ok(commands);
         };
 
-        let groups: usize = plan.grids().map(|grid| grid.groups()).sum();
-        let reductions = self.roles.iter().filter(|role| matches!(role, Role::Reduced(..))).count();
-        let mut partials_guard = lock(&lane.partials);
-        let partials = partials_guard.at_least(&lane.device, groups.saturating_mul(8 * reductions))?;
-        list.add(Value::Buffer(Some(&partials))).and_then(|()| list.add_ulong(groups as u64)).map_err(blame)?;
+        let [Argument::Global(workspace)] = workspace else { unreachable!("a reduction has a workspace") };
+        let (partials, groups) = (buffer_of(workspace), plan.groups());
+        let slots = finisher.slots(groups);
+        list.add(Value::Buffer(partials)).and_then(|()| list.add_ulong(slots as u64)).map_err(blame)?;
         let (first_group, mut done) = (list.next, 0);
         let mut piece = |grid, after| {
             kernel.set(first_group, Value::Number(done as u64, 8))?;
@@ -132,34 +151,45 @@ impl Entry {
         };
         let mut commands = Enqueued::new(piece(&plan.first, after).map_err(blame)?);
         plan.rest.iter().for_each(|grid| commands.then(|| piece(grid, &[])));
-        commands.then(|| finisher.launch(lane, &partials, groups, reductions, arguments));
+        let mut left = 0..groups;
+        if slots > groups {
+            commands.then(|| finisher.launch(lane, partials, slots, 0..groups, slots - groups, arguments));
+            left = groups..slots;
+        }
+        commands.then(|| finisher.launch(lane, partials, slots, left, 1, arguments));
         Ok(commands)
     }
 }
 
 impl Finisher {
+    /// How many partial results each reduction has in all.
+    fn slots(&self, groups: usize) -> usize {
+        let share = self.items * FOLDS_PER_ITEM;
+        let folders = groups.div_ceil(share).min(share);
+        if self.items > 1 && folders > 1 { groups.saturating_add(folders) } else { groups }
+    }
+
+    /// Folds these of the slots: with one group into the results, and with several into the slots after them.
     fn launch(
         &self,
         lane: &Lane,
-        partials: &Buffer,
+        partials: Option<&Buffer>,
+        slots: usize,
+        folded: Range<usize>,
         groups: usize,
-        reductions: usize,
         arguments: &[Argument],
     ) -> Status<Event> {
-        let description = &lane.device.description;
-        let fitting = (description.local_memory_bytes as usize / (16 * reductions)).max(1);
-        let most = FINISHER_ITEMS.min(self.max_group).min(description.max_group_extent[0] as usize).min(fitting);
-        let items = if lane.device.is_cpu() { 1 } else { most.min(groups) };
+        let items = self.items.min(folded.len());
         let mut kernel = lock(&self.kernel);
         let mut list = Arguments { kernel: &mut kernel, next: 0 };
-        list.add(Value::Buffer(Some(partials)))?;
-        list.add_ulong(groups as u64)?;
+        list.add(Value::Buffer(partials))?;
+        [slots, folded.start, folded.end].into_iter().try_for_each(|number| list.add_ulong(number as u64))?;
         for argument in arguments {
             if let Argument::Reduce { element, result, .. } = argument {
                 list.add(Value::Buffer(buffer_of(result)))?;
                 list.add(Value::Local(items * element.bytes() as usize))?;
             }
         }
-        kernel.launch(&lane.queue, &Plan::single(1, [items, 1, 1], [items, 1, 1]).first, &[])
+        kernel.launch(&lane.queue, &Plan::single(1, [groups * items, 1, 1], [items, 1, 1]).first, &[])
     }
 }

@@ -236,7 +236,8 @@ impl KernelProgram {
 
     pub fn launch(&self, lane: &Lane, range: &Range, arguments: &[Argument], after: &[&Event]) -> Result<Enqueued> {
         let sizes = Builtin::hidden_arguments(range);
-        let hidden: &[Argument] = if self.routine.tiling.is_some() { &sizes } else { &[] };
+        let (arguments, workspace) = arguments.split_at(self.routine.parameters.len());
+        let hidden = [if self.routine.tiling.is_some() { &sizes[..] } else { &[] }, workspace];
         self.with_entry(arguments, |entry| {
             let plan = self.plan(entry, range, arguments)?;
             match self.copy_constants(lane, arguments, after)? {
@@ -296,6 +297,13 @@ impl Program for KernelProgram {
     fn ready(&self, range: &Range, arguments: &[Argument]) -> Result<()> {
         self.check(range, arguments)?;
         self.with_entry(arguments, |entry| self.plan(entry, range, arguments).map(drop))
+    }
+
+    fn workspace_bytes(&self, range: &Range, arguments: &[Argument]) -> Result<u64> {
+        if !arguments.iter().any(|argument| matches!(argument, Argument::Reduce { .. })) {
+            return Ok(0);
+        }
+        self.with_entry(arguments, |entry| Ok(entry.workspace_bytes(&self.plan(entry, range, arguments)?)))
     }
 
     fn variant(&self, constants: &[Constant]) -> Result<Option<Arc<dyn Program>>> {

@@ -82,7 +82,8 @@ impl Routine {
         if count > MAX_PARAMETERS {
             bail!(Kernel, "the kernel {name} has {count} parameters, over the limit of {MAX_PARAMETERS}; use an array");
         }
-        let entry = Entry::new(build, &symbol, vec![Role::Direct; count]).map_err(|failure| device.blame(failure))?;
+        let entry =
+            Entry::new(device, build, &symbol, vec![Role::Direct; count]).map_err(|failure| device.blame(failure))?;
         let mut routine = Self { symbol, ..Self::new(device, body.clone(), declarations)? };
         routine.required_group = entry.required_group;
         routine.max_group = routine.required_group.map_or(entry.max_group, |group| group.iter().product());
@@ -124,6 +125,7 @@ impl Routine {
         };
         let (text, name) = adapter::generate(&subject, &roles)?;
         let build = compiler::build(&self.device, &self.body, &text, purpose)?;
-        Entry::new(build, name.unwrap_or(&self.symbol), roles).map_err(|failure| self.device.blame(failure))
+        Entry::new(&self.device, build, name.unwrap_or(&self.symbol), roles)
+            .map_err(|failure| self.device.blame(failure))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
@@ -12,13 +12,9 @@ use super::device::Shared;
 use super::memory::buffer_of;
 use super::process::exit;
 use super::program::KernelProgram;
-use super::raw::{self, Buffer, Failure, Queue, Status};
+use super::raw::{self, Failure, Queue, Status};
 use crate::Result;
 use crate::backend::{Command, Event, Stream};
-use crate::sync::lock;
-
-/// A larger buffer for the groups' partial results is not kept for the next reduction.
-const KEPT_PARTIAL_BYTES: usize = 4 << 20;
 
 pub(super) struct QueueStream(Arc<Lane>);
 
@@ -31,27 +27,6 @@ pub(super) struct Lane {
     enqueued: AtomicU64,
     /// How many of the first of them are known to be visible to other queues.
     visible: AtomicU64,
-    /// Locked while a reduction is enqueued, so that no other comes between its two stages.
-    pub partials: Mutex<Partials>,
-}
-
-/// Where the groups of a reduction leave their results. The queue's order lets one buffer serve every launch.
-#[derive(Default)]
-pub(super) struct Partials(Option<Arc<Buffer>>);
-
-impl Partials {
-    pub fn at_least(&mut self, device: &Shared, bytes: usize) -> Result<Arc<Buffer>> {
-        if let Some(buffer) = self.0.as_ref().filter(|buffer| buffer.bytes() >= bytes) {
-            return Ok(buffer.clone());
-        }
-        let keep = bytes <= KEPT_PARTIAL_BYTES;
-        let buffer = device.context()?.buffer(if keep { bytes.next_power_of_two() } else { bytes });
-        let buffer = Arc::new(buffer.map_err(|failure| device.blame(failure))?);
-        if keep {
-            self.0 = Some(buffer.clone());
-        }
-        Ok(buffer)
-    }
 }
 
 /// The driver's commands that stand for one of ours.
@@ -88,15 +63,8 @@ impl QueueStream {
     pub fn new(device: &Arc<Shared>, profiling: bool) -> Result<Self> {
         let queue = Arc::new(device.context()?.queue(profiling).map_err(|failure| device.blame(failure))?);
         exit::watch(&queue);
-        let (enqueued, visible, partials) = Default::default();
-        Ok(Self(Arc::new(Lane { queue, device: device.clone(), profiling, enqueued, visible, partials })))
-    }
-}
-
-impl Drop for QueueStream {
-    fn drop(&mut self) {
-        // Events may keep the lane for long.
-        lock(&self.0.partials).0 = None;
+        let (enqueued, visible) = Default::default();
+        Ok(Self(Arc::new(Lane { queue, device: device.clone(), profiling, enqueued, visible })))
     }
 }
 

@@ -16,11 +16,13 @@ import dev.gangway.FinishAction;
 import dev.gangway.Kernel;
 import dev.gangway.KernelException;
 import dev.gangway.Kernels;
+import dev.gangway.LogLevel;
 import dev.gangway.QueuePool;
 import dev.gangway.Range;
 import dev.gangway.Reduction;
 import dev.gangway.Var;
 import dev.gangway.drivers.MockDriver.Manner;
+import dev.gangway.support.LogCapture;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +39,7 @@ class MockGpuTest {
             kernel void first(constant int* table, global int* x) { *x = *table; }
             """;
     private static final int INVALID_BINARY = -42;
+    private static final int NVIDIA_FAULT = -9999;
 
     @TempDir
     Path folder;
@@ -99,6 +102,44 @@ class MockGpuTest {
             }
             assertEquals(1003, result[0]);
             assertEquals(0, MockDriver.objects().get("events"));
+            MockDriver.assertNoViolations();
+        });
+    }
+
+    @Test
+    void aFaultIsExplainedInTheDriversOwnWordsToo() {
+        Drivers.runningMock(folder, "name=A|name=Card").passes(() -> {
+            Kernel add = Kernel.openCl(SOURCE, "add");
+            try (CommandQueue queue = Device.select(DeviceType.GPU).newQueue();
+                    LogCapture log = LogCapture.at(LogLevel.LOG_WARNING)) {
+                MockDriver.fail("clEnqueueNDRangeKernel", 1, Manner.LATE, NVIDIA_FAULT);
+                MockDriver.remark("Illegal address on Card");
+                refused(DeviceException.class, () -> queue.launch(add, Range.of(1), new int[1], 1), NVIDIA_FAULT,
+                        "a fault in a kernel", "restart", "Illegal address on Card");
+                eventually("the remark is logged", () -> log.messages(LogLevel.LOG_WARNING)
+                        .contains("the OpenCL driver says: Illegal address on Card"));
+            }
+        });
+    }
+
+    @Test
+    void partialResultsCountAsMemoryAndRocmsRangesHave32Bits() {
+        String gpu = "name=gfx1100,extensions=cl_amd_device_attribute_query,range=4294967295,memory=4000000";
+        Drivers.runningMock(folder, "name=A|" + gpu).passes(() -> {
+            Kernel count = Kernel.openCl("kernel void count(local int* sum) { *sum += 1; }", "count");
+            int[] sum = {0};
+            Var reduced = Var.of(sum).reduce(Reduction.SUM);
+            Range range = Range.of(300_000).group(1);
+            try (CommandQueue queue = Device.select(DeviceType.GPU).newQueue()) {
+                try (DeviceBuffer half = queue.device().allocate(byte.class, 2_000_000)) {
+                    refused(DeviceException.class, () -> queue.launch(count, range, reduced), "partial results",
+                            half.length());
+                }
+                queue.launch(count, range, reduced);
+                assertEquals(List.of(300_000, 0L), List.of(sum[0], queue.device().allocatedBytes()));
+                refused(IllegalArgumentException.class, () -> queue.launch(count, Range.of(1L << 32), reduced),
+                        (1L << 32) - 1);
+            }
             MockDriver.assertNoViolations();
         });
     }

@@ -17,8 +17,10 @@ const MAX_NAME_BYTES: usize = 1024;
 
 /// Lets one range be several launches; `geometry` says what the global offset holds. An offset of 0 changes nothing.
 const PRELUDE: &str = "\
-size_t gangway_global_size(uint d) { return get_global_offset(d) + get_global_size(d); }
-size_t gangway_global_id(uint d) { return get_global_id(d) - (get_global_offset(d) & (get_local_size(d) - 1)); }
+size_t gangway_global_size(uint gangway_d) { return get_global_offset(gangway_d) + get_global_size(gangway_d); }
+size_t gangway_global_id(uint gangway_d) {
+    return get_global_id(gangway_d) - (get_global_offset(gangway_d) & (get_local_size(gangway_d) - 1));
+}
 #undef get_global_size
 #undef get_global_id
 #define get_global_size gangway_global_size
