@@ -19,6 +19,7 @@ import dev.gangway.Kernel;
 import dev.gangway.Range;
 import dev.gangway.Var;
 import dev.gangway.support.OnEveryDevice;
+import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Collections;
@@ -47,15 +48,16 @@ class ArgumentTest {
     /** What the kernel sees in the parameter of this name: a Long or a Double. */
     private static Number seen(CommandQueue queue, String parameter, Object argument) {
         long[] integers = new long[8];
-        double[] reals = new double[2];
+        boolean doubles = queue.device().supportsDoubles();
+        Object reals = doubles ? new double[2] : new float[2];
         Object[] arguments = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, integers, reals};
         int index = SCALAR_NAMES.indexOf(parameter);
         arguments[index] = argument;
-        queue.launch(SCALARS, Range.of(1), arguments);
+        queue.launch(doubles ? SCALARS : Twins.NARROW_SCALARS, Range.of(1), arguments);
         if (index < 8) {
             return integers[index];
         }
-        return reals[index - 8];
+        return Array.getDouble(reals, index - 8);
     }
 
     private static void assertRefused(CommandQueue queue, String parameter, Object argument, Object... parts) {
@@ -100,7 +102,9 @@ class ArgumentTest {
         for (Number value : List.<Number>of((byte) -3, (short) 300, 16_777_217, Long.MIN_VALUE, 0.1f, 0.1, -0.0,
                 (1L << 60) + (1L << 36) + 1, Double.NaN, Float.NEGATIVE_INFINITY, Double.MIN_NORMAL)) {
             assertEquals((double) value.floatValue(), seen(queue, "f32", value), value + " as a float");
-            assertEquals(value.doubleValue(), seen(queue, "f64", value), value + " as a double");
+            if (queue.device().supportsDoubles()) {
+                assertEquals(value.doubleValue(), seen(queue, "f64", value), value + " as a double");
+            }
         }
     }
 
@@ -152,8 +156,8 @@ class ArgumentTest {
 
     @OnEveryDevice
     void anArrayMustHaveTheParametersElementTypeOrBeBytes(CommandQueue queue) {
-        for (Element parameter : Element.values()) {
-            for (Element given : Element.values()) {
+        for (Element parameter : Element.on(queue)) {
+            for (Element given : Element.on(queue)) {
                 Object source = given.array(8, i -> 0);
                 Executable launch = () -> queue.launch(parameter.addTwice, Range.of(1), source, new byte[8]);
                 if (given == parameter || given == Element.BYTE) {

@@ -71,7 +71,7 @@ class BufferTest {
 
     @OnEveryDevice
     void everyKindIsReadFromPositionToLimit(CommandQueue queue) {
-        for (Element element : Element.values()) {
+        for (Element element : Element.on(queue)) {
             kinds(element).forEach((kind, maker) -> {
                 Buffer buffer = element.put(maker.get(), element.array(LENGTH, i -> i + 1)).position(3).limit(10);
                 for (Buffer source : List.of(buffer, element.readOnly(buffer))) {
@@ -86,7 +86,7 @@ class BufferTest {
 
     @OnEveryDevice
     void everyKindIsWrittenFromPositionToLimit(CommandQueue queue) {
-        for (Element element : Element.values()) {
+        for (Element element : Element.on(queue)) {
             kinds(element).forEach((kind, maker) -> {
                 Buffer target = element.put(maker.get(), element.array(LENGTH, i -> i)).position(3).limit(10);
                 queue.launch(element.addTwice, Range.of(7), element.array(7, i -> 20), Var.of(target));
@@ -99,7 +99,7 @@ class BufferTest {
 
     @OnEveryDevice
     void everyKindStaysMappedAndIsFoundThroughItsSlices(CommandQueue queue) {
-        for (Element element : Element.values()) {
+        for (Element element : Element.on(queue)) {
             kinds(element).forEach((kind, maker) -> {
                 Buffer buffer = element.put(maker.get(), element.array(LENGTH, i -> i));
                 try (DataRegion region = queue.data(Var.of(buffer))) {

@@ -27,7 +27,7 @@ import java.util.List;
 class DeviceBufferTest {
     @OnEveryDevice
     void everyElementTypeIsWrittenAndReadAtOffsetsInElements(Device device, CommandQueue queue) {
-        for (Element element : Element.values()) {
+        for (Element element : Element.on(queue)) {
             try (DeviceBuffer buffer = device.allocate(element.type, 10)) {
                 assertEquals(device, buffer.device());
                 assertEquals(element.type, buffer.elementType());

@@ -2,6 +2,7 @@ package dev.gangway.behaviour;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
+import dev.gangway.CommandQueue;
 import dev.gangway.Kernel;
 import dev.gangway.Var;
 import java.lang.reflect.Array;
@@ -12,7 +13,9 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.List;
 import java.util.function.IntToLongFunction;
+import java.util.stream.Stream;
 
 /** The six element types, so that one test can cover arrays and buffers of each. */
 enum Element {
@@ -35,6 +38,11 @@ enum Element {
         this.bytes = bytes;
         addTwice = Twins.twin("types", "add_twice_" + inOpenCl);
         reduce = Twins.twin("reductions", "reduce_" + inOpenCl);
+    }
+
+    /** Those that the queue's device can compute with. */
+    static List<Element> on(CommandQueue queue) {
+        return Stream.of(values()).filter(element -> element != DOUBLE || queue.device().supportsDoubles()).toList();
     }
 
     boolean isReal() {

@@ -381,7 +381,7 @@ class MappingTest {
 
     @OnEveryDevice
     void everyElementTypeWorksInSectionsAtEveryOffset(CommandQueue queue) {
-        for (Element element : Element.values()) {
+        for (Element element : Element.on(queue)) {
             for (int offset : new int[] {0, 1, 3, 33}) {
                 Object source = element.array(60, i -> i - 30);
                 Object target = element.array(60, i -> 1);

@@ -62,7 +62,7 @@ class ReductionTest {
 
     @OnEveryDevice
     void everyOperatorOnEveryType(CommandQueue queue) {
-        for (Element element : Element.values()) {
+        for (Element element : Element.on(queue)) {
             boolean everySize = queue.device().isHost() || element == Element.INT;
             for (int length : everySize ? ints(0, 1, 67, LENGTH, TestDevices.size(100_003, 521)) : ints(0, LENGTH)) {
                 // A wrong identity, or a work-item past the end, shows in one of these.
@@ -120,6 +120,15 @@ class ReductionTest {
     }
 
     @OnEveryDevice
+    void veryManyGroupsAreAllCounted(CommandQueue queue) {
+        int length = TestDevices.size(1_100_003, 4099);
+        int[] values = new Random(4).ints(length).toArray();
+        int[] sum = {1};
+        queue.launch(FOLD, Range.of(length).group(1), values, Var.of(sum).reduce(Reduction.SUM));
+        assertInts(sum, 1 + IntStream.of(values).sum());
+    }
+
+    @OnEveryDevice
     void aReductionUsesTheJavaValueEvenOfPresentData(CommandQueue queue) {
         int[] sum = {1};
         try (DataRegion region = queue.data(Var.of(sum).copyIn())) {
@@ -156,7 +165,7 @@ class ReductionTest {
 
     @OnEveryDevice
     void bitOperatorsAreRefusedOnReals(CommandQueue queue) {
-        for (Element element : List.of(Element.FLOAT, Element.DOUBLE)) {
+        for (Element element : Element.on(queue).stream().filter(Element::isReal).toList()) {
             for (Reduction operator : OPERATORS.subList(6, 9)) {
                 refused(IllegalArgumentException.class, () -> {
                     Object[] arguments = new Object[7];

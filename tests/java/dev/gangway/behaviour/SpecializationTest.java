@@ -8,6 +8,7 @@ import static dev.gangway.support.Checks.refused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.gangway.CommandQueue;
 import dev.gangway.DataException;
@@ -146,6 +147,7 @@ class SpecializationTest {
 
     @OnEveryDevice
     void constantsKeepEveryBit(Device device, CommandQueue queue) {
+        assumeTrue(device.supportsDoubles(), "Needs doubles");
         Kernel kernel = Twins.twin("constants", "bits").enums(Twins.Outcome.class)
                 .specializeOn("narrow", "wide", "integer");
         float[] narrow = {Float.intBitsToFloat(0x7fc0_1234), -0f, 0f, Float.intBitsToFloat(0x7fc0_1234)};

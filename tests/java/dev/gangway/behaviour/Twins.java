@@ -41,6 +41,8 @@ final class Twins {
     static final Kernel EVERY_CLAUSE = twin("groups", "every_clause");
     /** Stores its eight integers and two reals. */
     static final Kernel SCALARS = twin("types", "scalars");
+    /** The same for a device without doubles, where both reals are floats. OpenCL only. */
+    static final Kernel NARROW_SCALARS = openCl("types", "scalars");
     /** {@code offset, points}: points += offset, on vectors of four floats. */
     static final Kernel TRANSLATE = twin("types", "translate");
     /** {@code fuse, source, target}: copies, and panics at the index fuse. Rust only. */

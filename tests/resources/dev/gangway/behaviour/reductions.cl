@@ -1,5 +1,3 @@
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-
 #define ARITHMETIC_PARAMETERS(T) \
     __global const T* values, __local T* sum, __local T* product, __local T* least, __local T* most, \
     __local T* every, __local T* some
@@ -28,4 +26,7 @@ INTEGERS(short)
 INTEGERS(int)
 INTEGERS(long)
 REALS(float)
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 REALS(double)
+#endif
