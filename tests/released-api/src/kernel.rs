@@ -66,14 +66,14 @@ impl Released for Level {
     fn signatures() {
         has!(Self: Key + Ord);
         let _: fn(Self) -> bool = Self::has_fma;
-        at_least!(Baseline, Avx2, Avx512);
+        at_least!(Level: Baseline, Avx2, Avx512);
     }
 }
 
 impl Released for Operator {
     fn signatures() {
         has!(Self: Key + Display);
-        at_least!(Sum, Product, Min, Max, BitAnd, BitOr, BitXor, And, Or);
+        at_least!(Operator from 1: Sum, Product, Min, Max, BitAnd, BitOr, BitXor, And, Or);
     }
 }
 

@@ -40,24 +40,25 @@ macro_rules! has {
 
 /// Asserts that these are all the variants of an enum, and that they are in this order.
 macro_rules! exactly {
-    ($($variant:ident),+) => {
-        let _ = |value: Self| match value {
-            $(Self::$variant)|+ => (),
+    ($enum:ident: $($variant:ident),+) => {
+        let _ = |value: $enum| match value {
+            $($enum::$variant)|+ => (),
         };
-        at_least!($($variant),+);
+        at_least!($enum: $($variant),+);
     };
 }
 
 /// Asserts that an enum starts with these variants. A cast to an integer shows their order.
 macro_rules! at_least {
-    ($($variant:ident),+) => {
-        const {
-            let (values, mut position) = ([$(Self::$variant as usize),+], 0);
+    ($enum:ident $(from $first:literal)?: $($variant:ident),+) => {
+        // An item, because a `const` block is evaluated only in code that is used.
+        const _: () = {
+            let (values, mut position) = ([$($enum::$variant as usize),+], 0);
             while position < values.len() {
-                assert!(values[position] == position, "a released variant has another number");
+                assert!(values[position] == position $(+ $first)?, "a released variant has another number");
                 position += 1;
             }
-        }
+        };
     };
 }
 

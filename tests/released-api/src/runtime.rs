@@ -189,7 +189,7 @@ impl Released for ElementType {
     fn signatures() {
         has!(Self: Key + Display);
         let _: fn(Self) -> u64 = Self::bytes;
-        at_least!(Byte, Short, Int, Long, Float, Double);
+        at_least!(ElementType: Byte, Short, Int, Long, Float, Double);
         let _ = const { Self::Byte.bytes() };
     }
 }
@@ -198,18 +198,8 @@ impl Released for Attribute {
     fn signatures() {
         has!(Self: Named + JavaClass);
         exactly!(
-            IsPresent,
-            IsPresentOr,
-            Create,
-            Delete,
-            CopyHostToDevice,
-            CopyDeviceToHost,
-            IsFirstprivate,
-            IsPrivate,
-            IsCache,
-            IsUseDevice,
-            IsReduction,
-            IsDeviceptr
+            Attribute: IsPresent, IsPresentOr, Create, Delete, CopyHostToDevice, CopyDeviceToHost, IsFirstprivate,
+            IsPrivate, IsCache, IsUseDevice, IsReduction, IsDeviceptr
         );
     }
 }
@@ -217,42 +207,42 @@ impl Released for Attribute {
 impl Released for DeviceType {
     fn signatures() {
         has!(Self: Named + JavaClass);
-        exactly!(Default, Cpu, Gpu, Accelerator, All);
+        exactly!(DeviceType: Default, Cpu, Gpu, Accelerator, All);
     }
 }
 
 impl Released for FinishAction {
     fn signatures() {
         has!(Self: Named + JavaClass);
-        exactly!(DoNothing, Flush, Finish);
+        exactly!(FinishAction: DoNothing, Flush, Finish);
     }
 }
 
 impl Released for LogLevel {
     fn signatures() {
         has!(Self: Named + JavaClass + Ord);
-        exactly!(Quiet, Error, Warning, Info, Debug, Trace, DebugTrace);
+        exactly!(LogLevel: Quiet, Error, Warning, Info, Debug, Trace, DebugTrace);
     }
 }
 
 impl Released for Reduction {
     fn signatures() {
         has!(Self: Named + JavaClass);
-        exactly!(Sum, Product, Min, Max, BitAnd, BitOr, BitXor, And, Or);
+        exactly!(Reduction: Sum, Product, Min, Max, BitAnd, BitOr, BitXor, And, Or);
     }
 }
 
 impl Released for SpecializationKind {
     fn signatures() {
         has!(Self: Named + JavaClass + Ord);
-        exactly!(Uninitialized, Specialized, Polymorphic, Generic);
+        exactly!(SpecializationKind: Uninitialized, Specialized, Polymorphic, Generic);
     }
 }
 
 impl Released for Edge {
     fn signatures() {
         has!(Self: Named);
-        exactly!(Clamp, Wrap, Zero);
+        exactly!(Edge: Clamp, Wrap, Zero);
     }
 }
 
@@ -268,7 +258,7 @@ impl Released for Error {
 impl Released for ErrorKind {
     fn signatures() {
         has!(Self: Value);
-        at_least!(Argument, Bounds, State, ReadOnly, NoSuchDevice, Data, Kernel, Device, Rejected, Internal);
+        at_least!(ErrorKind: Argument, Bounds, State, ReadOnly, NoSuchDevice, Data, Kernel, Device, Rejected, Internal);
     }
 }
 
