@@ -32,6 +32,7 @@ for manifest in $(sources -name Cargo.toml | xargs grep -l '^\[workspace\]'); do
     check cargo clippy --manifest-path "$manifest" --quiet --workspace --all-targets -- -D warnings
 done
 check env RUSTDOCFLAGS='-D warnings' cargo doc --quiet --workspace --no-deps
+check ./dev generate --check
 check run_gradle --quiet --continue lint
 if have shellcheck; then
     check shell_scripts

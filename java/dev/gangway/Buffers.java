@@ -1,5 +1,7 @@
 package dev.gangway;
 
+import dev.gangway.Shared.ArgumentKind;
+import dev.gangway.Shared.Element;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -16,17 +18,17 @@ final class Buffers {
 
     static Var toVar(Buffer buffer) {
         if (buffer instanceof ByteBuffer bytes) {
-            return toVar(buffer, Elements.BYTE, bytes.order());
+            return toVar(buffer, Element.BYTE, bytes.order());
         } else if (buffer instanceof ShortBuffer shorts) {
-            return toVar(buffer, Elements.SHORT, shorts.order());
+            return toVar(buffer, Element.SHORT, shorts.order());
         } else if (buffer instanceof IntBuffer ints) {
-            return toVar(buffer, Elements.INT, ints.order());
+            return toVar(buffer, Element.INT, ints.order());
         } else if (buffer instanceof LongBuffer longs) {
-            return toVar(buffer, Elements.LONG, longs.order());
+            return toVar(buffer, Element.LONG, longs.order());
         } else if (buffer instanceof FloatBuffer floats) {
-            return toVar(buffer, Elements.FLOAT, floats.order());
+            return toVar(buffer, Element.FLOAT, floats.order());
         } else if (buffer instanceof DoubleBuffer doubles) {
-            return toVar(buffer, Elements.DOUBLE, doubles.order());
+            return toVar(buffer, Element.DOUBLE, doubles.order());
         }
         throw new IllegalArgumentException("a CharBuffer has no element type of a kernel; use a ShortBuffer");
     }
@@ -38,13 +40,13 @@ final class Buffers {
         long size = Elements.bytes(element);
         long start = own.position() * size;
         if (own.isDirect()) {
-            return new Var(own, Call.head(Call.DIRECT, element) | flags, start, own.remaining());
+            return new Var(own, Call.head(ArgumentKind.DIRECT, element) | flags, start, own.remaining());
         }
         if (own.hasArray()) {
             long head = Call.arrayHead(element, element) | flags;
             return new Var(own.array(), head, own.arrayOffset() * size + start, own.remaining());
         }
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
         Object array = Native.backingArray(own);
         int arrayElement = Elements.code(array.getClass().getComponentType());
         start += Native.backingOffset(own) - Native.backingOffset(empty(arrayElement));
@@ -53,11 +55,11 @@ final class Buffers {
 
     private static Buffer empty(int element) {
         return switch (element) {
-            case Elements.BYTE -> ByteBuffer.allocate(0);
-            case Elements.SHORT -> ShortBuffer.allocate(0);
-            case Elements.INT -> IntBuffer.allocate(0);
-            case Elements.LONG -> LongBuffer.allocate(0);
-            case Elements.FLOAT -> FloatBuffer.allocate(0);
+            case Element.BYTE -> ByteBuffer.allocate(0);
+            case Element.SHORT -> ShortBuffer.allocate(0);
+            case Element.INT -> IntBuffer.allocate(0);
+            case Element.LONG -> LongBuffer.allocate(0);
+            case Element.FLOAT -> FloatBuffer.allocate(0);
             default -> DoubleBuffer.allocate(0);
         };
     }

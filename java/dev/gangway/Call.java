@@ -1,5 +1,10 @@
 package dev.gangway;
 
+import dev.gangway.Shared.ArgumentKind;
+import dev.gangway.Shared.ArgumentWords;
+import dev.gangway.Shared.Element;
+import dev.gangway.Shared.Head;
+import dev.gangway.Shared.RangeWords;
 import java.nio.Buffer;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
@@ -8,49 +13,16 @@ import java.util.Objects;
 
 /**
  * Packs the arguments of a call into one {@code long[]}, so that they cross in one JNI call and allocate nothing.
- *
- * <p>Eight words for the {@link Range} come first, and then four for each argument: a head, a value or an identity, a
- * start in bytes or an ordinal, and a length. The head has four bits each for the kind, the element type, the array's
- * own element type, the flags and the reduction operator plus one, and twelve for the attributes; its upper half holds
- * an array's identity hash code. An argument's array or direct buffer stands in a second array, at its index plus one.
+ * {@code layout.rs} of the bridge says where each goes. Closing it lets the thread's next call use its arrays.
  */
-final class Call {
-    static final int ARRAY = 5;
-    static final int DIRECT = 6;
-    static final int BUFFER = 7;
-    static final int LOCAL = 8;
-
-    static final int DATA = 0;
-    static final int ENTER = 1;
-    static final int EXIT = 2;
-    static final int FORCE_EXIT = 3;
-    static final int UPDATE = 4;
-    static final int VIEW = 5;
-    static final int CLOSE_REGION = 6;
-    static final int IS_PRESENT = 7;
-
-    private static final int INTEGER = 0;
-    private static final int FLOAT = 1;
-    private static final int DOUBLE = 2;
-    private static final int BOOLEAN = 3;
-    private static final int CONSTANT = 4;
-
-    private static final int FIELD = 0xf;
-    private static final int ELEMENT_SHIFT = 4;
-    private static final int ARRAY_ELEMENT_SHIFT = 8;
-    private static final int FLAGS_SHIFT = 12;
-    private static final int OPERATOR_SHIFT = 16;
-    private static final int ATTRIBUTES_SHIFT = 20;
-    private static final int HASH_SHIFT = 32;
-
-    private static final int ARGUMENT_WORDS = 4;
+final class Call implements AutoCloseable {
     private static final int REUSED_ARGUMENTS = 16;
     /** A thread's two arrays. They are of JDK classes, so that a longer-lived thread keeps none of ours alive. */
     private static final ThreadLocal<Object[]> REUSED = new ThreadLocal<>();
 
-    private final int count;
-    private final long[] words;
-    private final Object[] objects;
+    final int count;
+    final long[] words;
+    final Object[] objects;
 
     private Call(int count) {
         Object[] arrays = count <= REUSED_ARGUMENTS ? REUSED.get() : newArrays(count);
@@ -69,112 +41,102 @@ final class Call {
     }
 
     private static Object[] newArrays(int count) {
-        return new Object[] {new long[Range.WORDS + count * ARGUMENT_WORDS], new Object[count + 1]};
+        return new Object[] {new long[at(count)], new Object[count + 1]};
     }
 
     static void launch(long queue, long kernel, Range range, Object[] args) {
-        Call call = new Call(args.length);
-        try {
+        try (Call call = new Call(args.length)) {
             range.writeTo(call.words);
             for (int i = 0; i < call.count; i++) {
                 call.putArgument(i, args[i]);
             }
             call.identifyUnmapped();
-            if (Blocking.onVirtualThread()) {
-                call.launchElsewhere(queue, kernel);
-            } else {
-                Native.launch(queue, kernel, call.count, call.words, call.objects);
-            }
-        } finally {
-            call.clear();
+            Native.launch(queue, kernel, call);
         }
     }
 
-    private void launchElsewhere(long queue, long kernel) {
-        Blocking.run(() -> Native.launch(queue, kernel, count, words, objects));
+    /** The variables of an operation that maps nothing beyond its own end. */
+    static Call of(Var... vars) {
+        return of(vars, false);
     }
 
-    /** Makes the call with this {@code code} on the queue, region or device {@code target}. */
-    static long withVars(int code, long target, Var... vars) {
-        Call call = new Call(vars.length);
+    /** The variables of an operation that leaves them mapped, so that their arrays need lasting identities. */
+    static Call mapping(Var... vars) {
+        return of(vars, true);
+    }
+
+    private static Call of(Var[] vars, boolean maps) {
+        Call call = new Call(Objects.requireNonNull(vars, "vars").length);
         try {
             for (int i = 0; i < call.count; i++) {
-                call.putVar(i, Objects.requireNonNull(vars[i], "a Var is null"), code == DATA || code == ENTER);
+                call.putVar(i, Objects.requireNonNull(vars[i], "a Var is null"), maps);
             }
             call.identifyUnmapped();
-            if (Blocking.onVirtualThread() && code != IS_PRESENT) {
-                return Blocking.call(() -> Native.withVars(code, target, call.count, call.words, call.objects));
-            }
-            return Native.withVars(code, target, call.count, call.words, call.objects);
-        } finally {
-            call.clear();
-        }
-    }
-
-    static void transfer(long queue, boolean write, long buffer, long offset, Var var) {
-        Call call = new Call(1);
-        try {
-            call.putVar(0, var, false);
-            call.identifyUnmapped();
-            if (Blocking.onVirtualThread()) {
-                Blocking.run(() -> Native.transfer(queue, write, buffer, offset, call.words, call.objects));
-            } else {
-                Native.transfer(queue, write, buffer, offset, call.words, call.objects);
-            }
-        } finally {
-            call.clear();
+            return call;
+        } catch (RuntimeException | Error e) {
+            call.close();
+            throw e;
         }
     }
 
     static long head(int kind, int element) {
-        return kind | element << ELEMENT_SHIFT;
+        return kind << Head.KIND_SHIFT | element << Head.ELEMENT_SHIFT;
     }
 
     static long arrayHead(int element, int arrayElement) {
-        return head(ARRAY, element) | arrayElement << ARRAY_ELEMENT_SHIFT;
+        return head(ArgumentKind.ARRAY, element) | arrayElement << Head.ARRAY_ELEMENT_SHIFT;
     }
 
     static long flags(boolean swapped, boolean readOnly) {
-        return ((swapped ? 1 : 0) | (readOnly ? 2 : 0)) << FLAGS_SHIFT;
+        return (swapped ? Head.SWAPPED : 0) | (readOnly ? Head.READ_ONLY : 0);
     }
 
     static long withAttributes(long head, int attributes) {
-        return head | (long) attributes << ATTRIBUTES_SHIFT;
+        return head | (long) attributes << Head.ATTRIBUTES_SHIFT;
     }
 
     static long withOperator(long head, int operator) {
-        return head & ~(FIELD << OPERATOR_SHIFT) | (operator + 1) << OPERATOR_SHIFT;
+        return head & ~(Head.FIELD << Head.OPERATOR_SHIFT) | (operator + 1) << Head.OPERATOR_SHIFT;
     }
 
     static int attributes(long head) {
-        return (int) head >>> ATTRIBUTES_SHIFT;
+        return (int) head >>> Head.ATTRIBUTES_SHIFT;
     }
 
     static int element(long head) {
-        return (int) head >> ELEMENT_SHIFT & FIELD;
+        return (int) head >> Head.ELEMENT_SHIFT & Head.FIELD;
+    }
+
+    private static int kind(long head) {
+        return (int) head >> Head.KIND_SHIFT & Head.FIELD;
+    }
+
+    /** Where the words of the argument with this index start. */
+    private static int at(int index) {
+        return RangeWords.COUNT + index * ArgumentWords.COUNT;
     }
 
     private void putArgument(int index, Object arg) {
         if (arg instanceof Var var) {
             putVar(index, var, false);
         } else if (arg instanceof Float value) {
-            put(index, FLOAT, Float.floatToRawIntBits(value), 0, 0);
+            put(index, head(ArgumentKind.FLOAT, 0), Float.floatToRawIntBits(value), 0, 0);
         } else if (arg instanceof Integer value) {
-            put(index, head(INTEGER, Elements.INT), value, 0, 0);
+            put(index, head(ArgumentKind.INTEGER, Element.INT), value, 0, 0);
         } else if (arg instanceof Enum<?> value) {
-            put(index, CONSTANT, Enums.handle(value.getDeclaringClass()), value.ordinal(), 0);
+            put(index, head(ArgumentKind.CONSTANT, 0), Enums.handle(value.getDeclaringClass()), value.ordinal(), 0);
         } else if (arg instanceof Long value) {
-            put(index, head(INTEGER, Elements.LONG), value, 0, 0);
+            put(index, head(ArgumentKind.INTEGER, Element.LONG), value, 0, 0);
         } else if (arg instanceof Double value) {
-            put(index, DOUBLE, Double.doubleToRawLongBits(value), 0, 0);
+            put(index, head(ArgumentKind.DOUBLE, 0), Double.doubleToRawLongBits(value), 0, 0);
         } else if (arg instanceof Boolean value) {
-            put(index, BOOLEAN, value ? 1 : 0, 0, 0);
+            put(index, head(ArgumentKind.BOOLEAN, 0), value ? 1 : 0, 0, 0);
         } else if (arg instanceof Short value) {
-            put(index, head(INTEGER, Elements.SHORT), value, 0, 0);
+            put(index, head(ArgumentKind.INTEGER, Element.SHORT), value, 0, 0);
         } else if (arg instanceof Character value) {
-            put(index, head(INTEGER, Elements.SHORT), value, 0, 0);
+            put(index, head(ArgumentKind.INTEGER, Element.SHORT), value, 0, 0);
         } else if (arg instanceof Byte value) {
-            put(index, head(INTEGER, Elements.BYTE), value, 0, 0);
+            put(index, head(ArgumentKind.INTEGER, Element.BYTE), value, 0, 0);
         } else {
             putVar(index, bare(index, arg), false);
         }
@@ -208,13 +170,13 @@ final class Call {
     private void putVar(int index, Var var, boolean maps) {
         long identity = 0;
         long head = var.head;
-        switch ((int) var.head & FIELD) {
-            case ARRAY -> {
+        switch (kind(head)) {
+            case ArgumentKind.ARRAY -> {
                 identity = var.identity(maps);
-                head |= (long) System.identityHashCode(var.data) << HASH_SHIFT;
+                head |= (long) System.identityHashCode(var.data) << Head.HASH_SHIFT;
             }
-            case DIRECT -> Buffers.checkAccess((Buffer) var.data);
-            case BUFFER -> identity = ((DeviceBuffer) var.data).handle();
+            case ArgumentKind.DIRECT -> Buffers.checkAccess((Buffer) var.data);
+            case ArgumentKind.BUFFER -> identity = ((DeviceBuffer) var.data).handle();
             default -> { }
         }
         put(index, head, identity, var.start, var.length);
@@ -222,27 +184,27 @@ final class Call {
     }
 
     private void put(int index, long head, long value, long start, long length) {
-        int at = Range.WORDS + index * ARGUMENT_WORDS;
-        words[at] = head;
-        words[at + 1] = value;
-        words[at + 2] = start;
-        words[at + 3] = length;
+        int at = at(index);
+        words[at + ArgumentWords.HEAD] = head;
+        words[at + ArgumentWords.VALUE] = value;
+        words[at + ArgumentWords.START] = start;
+        words[at + ArgumentWords.LENGTH] = length;
     }
 
     /** Gives the arrays that have never been mapped negative identities, which hold for this call only. */
     private void identifyUnmapped() {
         Map<Object, Integer> seen = count > REUSED_ARGUMENTS ? new IdentityHashMap<>() : null;
         for (int i = 0; i < count; i++) {
-            int at = Range.WORDS + i * ARGUMENT_WORDS;
-            if ((words[at] & FIELD) != ARRAY) {
+            int at = at(i);
+            if (kind(words[at + ArgumentWords.HEAD]) != ArgumentKind.ARRAY) {
                 continue;
             }
             // All uses of an array follow the first, even if another thread has just mapped it.
             int first = seen == null ? firstUse(i) : Objects.requireNonNullElse(seen.putIfAbsent(objects[i + 1], i), i);
             if (first != i) {
-                words[at + 1] = words[Range.WORDS + first * ARGUMENT_WORDS + 1];
-            } else if (words[at + 1] == 0) {
-                words[at + 1] = -1 - i;
+                words[at + ArgumentWords.VALUE] = words[at(first) + ArgumentWords.VALUE];
+            } else if (words[at + ArgumentWords.VALUE] == 0) {
+                words[at + ArgumentWords.VALUE] = -1 - i;
             }
         }
     }
@@ -255,7 +217,8 @@ final class Call {
         return first;
     }
 
-    private void clear() {
+    @Override
+    public void close() {
         Arrays.fill(objects, 0, count + 1, null);
     }
 }

@@ -77,7 +77,10 @@ public final class CommandQueue implements AutoCloseable {
      * @param vars the data, each as copyIn or create
      */
     public void enter(Var... vars) {
-        call(Call.ENTER, vars);
+        try (Call call = Call.mapping(vars)) {
+            Native.enter(handle, call);
+        }
+        Reference.reachabilityFence(this);
     }
 
     /**
@@ -86,7 +89,10 @@ public final class CommandQueue implements AutoCloseable {
      * @param vars the data, each as copyOut or delete
      */
     public void exit(Var... vars) {
-        call(Call.EXIT, vars);
+        try (Call call = Call.of(vars)) {
+            Native.exit(handle, call);
+        }
+        Reference.reachabilityFence(this);
     }
 
     /**
@@ -95,7 +101,10 @@ public final class CommandQueue implements AutoCloseable {
      * @param vars the data, each as copyOut or delete
      */
     public void forceExit(Var... vars) {
-        call(Call.FORCE_EXIT, vars);
+        try (Call call = Call.of(vars)) {
+            Native.forceExit(handle, call);
+        }
+        Reference.reachabilityFence(this);
     }
 
     /**
@@ -104,7 +113,10 @@ public final class CommandQueue implements AutoCloseable {
      * @param vars the data, each as toDevice or toHost
      */
     public void update(Var... vars) {
-        call(Call.UPDATE, vars);
+        try (Call call = Call.of(vars)) {
+            Native.update(handle, call);
+        }
+        Reference.reachabilityFence(this);
     }
 
     /**
@@ -113,7 +125,12 @@ public final class CommandQueue implements AutoCloseable {
      * @param var the data, as useDevice
      */
     public DeviceBuffer buffer(Var var) {
-        return new DeviceBuffer(call(Call.VIEW, var), Release.Kind.VIEW, device, var.element(), var.length);
+        long view;
+        try (Call call = Call.of(var)) {
+            view = Native.view(handle, call);
+        }
+        Reference.reachabilityFence(this);
+        return new DeviceBuffer(view, Release.Kind.VIEW, device, var.element(), var.length);
     }
 
     /**
@@ -124,7 +141,12 @@ public final class CommandQueue implements AutoCloseable {
      * @param source all that is copied, of the buffer's element type
      */
     public void write(DeviceBuffer target, long offset, Var source) {
-        transfer(true, Objects.requireNonNull(target, "target"), offset, Objects.requireNonNull(source, "source"));
+        Objects.requireNonNull(target, "target");
+        try (Call call = Call.of(Objects.requireNonNull(source, "source"))) {
+            Native.write(handle, target.handle(), offset, call);
+        }
+        Reference.reachabilityFence(target);
+        Reference.reachabilityFence(this);
     }
 
     /**
@@ -135,7 +157,12 @@ public final class CommandQueue implements AutoCloseable {
      * @param target all that is filled, of the buffer's element type
      */
     public void read(DeviceBuffer source, long offset, Var target) {
-        transfer(false, Objects.requireNonNull(source, "source"), offset, Objects.requireNonNull(target, "target"));
+        Objects.requireNonNull(source, "source");
+        try (Call call = Call.of(Objects.requireNonNull(target, "target"))) {
+            Native.read(handle, source.handle(), offset, call);
+        }
+        Reference.reachabilityFence(source);
+        Reference.reachabilityFence(this);
     }
 
     /** Starts every enqueued command: they will complete with no further call. */
@@ -150,11 +177,7 @@ public final class CommandQueue implements AutoCloseable {
      * @throws GangwayException if one has failed since the last call; the queue stays usable
      */
     public void finish() {
-        if (Blocking.onVirtualThread()) {
-            Blocking.run(() -> Native.finish(handle));
-        } else {
-            Native.finish(handle);
-        }
+        Native.finish(handle);
         Reference.reachabilityFence(this);
     }
 
@@ -190,11 +213,7 @@ public final class CommandQueue implements AutoCloseable {
      */
     @Override
     public void close() {
-        if (Blocking.onVirtualThread()) {
-            Blocking.run(() -> Native.closeQueue(handle, false));
-        } else {
-            Native.closeQueue(handle, false);
-        }
+        Native.closeQueue(handle);
         // If that threw, the watch stays, and does nothing unless the queue is still open.
         if (watch != null) {
             watch.cancel();
@@ -205,17 +224,5 @@ public final class CommandQueue implements AutoCloseable {
     @Override
     public String toString() {
         return "a queue on " + device;
-    }
-
-    private long call(int code, Var... vars) {
-        long result = Call.withVars(code, handle, Objects.requireNonNull(vars, "vars"));
-        Reference.reachabilityFence(this);
-        return result;
-    }
-
-    private void transfer(boolean write, DeviceBuffer buffer, long offset, Var var) {
-        Call.transfer(handle, write, buffer.handle(), offset, var);
-        Reference.reachabilityFence(buffer);
-        Reference.reachabilityFence(this);
     }
 }

@@ -22,7 +22,9 @@ public final class DataRegion implements AutoCloseable {
         }
         mapped = javaData.toArray(new Var[0]);
         Release.Kind kind = Release.Kind.REGION;
-        handle = Call.withVars(Call.DATA, queue, vars);
+        try (Call call = Call.mapping(vars)) {
+            handle = Native.openRegion(queue, call);
+        }
         watch = Release.when(this, kind, handle);
     }
 
@@ -38,8 +40,8 @@ public final class DataRegion implements AutoCloseable {
         if (vars == null) {
             return;
         }
-        try {
-            Call.withVars(Call.CLOSE_REGION, handle, vars);
+        try (Call call = Call.of(vars)) {
+            Native.closeRegion(handle, call);
         } catch (RuntimeException failure) {
             // The call may have failed before it reached the region, if a buffer's memory has been freed.
             Native.abandonRegion(handle, false);

@@ -1,5 +1,6 @@
 package dev.gangway;
 
+import dev.gangway.Shared.DeviceFacts;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,13 +26,13 @@ public final class Device {
         type = Native.deviceType(handle);
         name = Native.deviceName(handle);
         vendor = Native.deviceVendor(handle);
-        long[] limits = Native.deviceLimits(handle);
-        host = limits[0] != 0;
-        doubles = limits[1] != 0;
-        computeUnits = (int) limits[2];
-        memoryBytes = limits[3];
-        maxAllocationBytes = limits[4];
-        localMemoryBytes = limits[5];
+        long[] facts = Native.deviceFacts(handle);
+        host = facts[DeviceFacts.IS_HOST] != 0;
+        doubles = facts[DeviceFacts.SUPPORTS_DOUBLES] != 0;
+        computeUnits = (int) facts[DeviceFacts.COMPUTE_UNITS];
+        memoryBytes = facts[DeviceFacts.MEMORY_BYTES];
+        maxAllocationBytes = facts[DeviceFacts.MAX_ALLOCATION_BYTES];
+        localMemoryBytes = facts[DeviceFacts.LOCAL_MEMORY_BYTES];
     }
 
     static Device of(long handle) {
@@ -62,7 +63,7 @@ public final class Device {
 
     /** {@return the device that runs Rust bodies on this CPU} It is always there, and opens no driver. */
     public static Device host() {
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
         return of(Native.hostDevice());
     }
 
@@ -136,7 +137,9 @@ public final class Device {
      * @param var the data; its attributes make no difference
      */
     public boolean isPresent(Var var) {
-        return Call.withVars(Call.IS_PRESENT, handle, var) != 0;
+        try (Call call = Call.of(var)) {
+            return Native.isPresent(handle, call);
+        }
     }
 
     /** {@return a new queue} */

@@ -31,7 +31,7 @@ public final class DeviceSelector {
 
     /** Tells Rust what DEFAULT means. The property is read for each selection, so a program can set it. */
     static void applyProperty() {
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
         Native.setDefaultDevice(System.getProperty("gangway.device"));
     }
 
@@ -85,16 +85,18 @@ public final class DeviceSelector {
      * @throws NoSuchDeviceException with {@link #explain()} in its message, if there is none
      */
     public Device select() {
+        applyProperty();
         try (KernelHandles needed = new KernelHandles(List.of(kernels))) {
-            return Device.of(Native.selectDevice(types, names, prepare(needed)));
+            return Device.of(Native.selectDevice(types, names, needed.handles, minMemory, doubles));
         }
     }
 
     /** {@return the devices, best first} */
     public List<Device> list() {
         List<Device> devices = new ArrayList<>();
+        applyProperty();
         try (KernelHandles needed = new KernelHandles(List.of(kernels))) {
-            for (long handle : Native.listDevices(types, names, prepare(needed))) {
+            for (long handle : Native.listDevices(types, names, needed.handles, minMemory, doubles)) {
                 devices.add(Device.of(handle));
             }
         }
@@ -103,19 +105,10 @@ public final class DeviceSelector {
 
     /** {@return a line for each device, with its rank or why it is out, and for each driver that cannot be used} */
     public String explain() {
-        try (KernelHandles needed = new KernelHandles(List.of(kernels))) {
-            return Native.explainDevices(types, names, prepare(needed));
-        }
-    }
-
-    /** Readies the library, and gives the numbers that it reads a selector from. */
-    private long[] prepare(KernelHandles needed) {
         applyProperty();
-        long[] numbers = new long[2 + kernels.length];
-        numbers[0] = minMemory;
-        numbers[1] = doubles ? 1 : 0;
-        System.arraycopy(needed.handles, 0, numbers, 2, kernels.length);
-        return numbers;
+        try (KernelHandles needed = new KernelHandles(List.of(kernels))) {
+            return Native.explainDevices(types, names, needed.handles, minMemory, doubles);
+        }
     }
 
     private static <T> T[] plus(T[] array, T element, String name) {

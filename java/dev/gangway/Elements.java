@@ -1,26 +1,17 @@
 package dev.gangway;
 
+import dev.gangway.Shared.Element;
 import java.util.Objects;
 
-/** The codes of the six element types. */
+/** The class and the size of each {@link Element}. */
 final class Elements {
-    static final int BYTE = 0;
-    static final int SHORT = 1;
-    static final int INT = 2;
-    static final int LONG = 3;
-    static final int FLOAT = 4;
-    static final int DOUBLE = 5;
-
-    private static final Class<?>[] TYPES = {byte.class, short.class, int.class, long.class, float.class, double.class};
-    private static final int[] BYTES = {1, 2, 4, 8, 4, 8};
-
     private Elements() {
     }
 
     static int code(Class<?> type) {
         Objects.requireNonNull(type, "elementType");
-        for (int code = 0; code < TYPES.length; code++) {
-            if (TYPES[code] == type) {
+        for (int code = 0; code < Element.COUNT; code++) {
+            if (type(code) == type) {
                 return code;
             }
         }
@@ -30,10 +21,24 @@ final class Elements {
     }
 
     static Class<?> type(int code) {
-        return TYPES[code];
+        return switch (code) {
+            case Element.BYTE -> byte.class;
+            case Element.SHORT -> short.class;
+            case Element.INT -> int.class;
+            case Element.LONG -> long.class;
+            case Element.FLOAT -> float.class;
+            case Element.DOUBLE -> double.class;
+            default -> throw new AssertionError(code);
+        };
     }
 
     static int bytes(int code) {
-        return BYTES[code];
+        return switch (code) {
+            case Element.BYTE -> Byte.BYTES;
+            case Element.SHORT -> Short.BYTES;
+            case Element.INT, Element.FLOAT -> Integer.BYTES;
+            case Element.LONG, Element.DOUBLE -> Long.BYTES;
+            default -> throw new AssertionError(code);
+        };
     }
 }

@@ -26,12 +26,12 @@ final class Enums {
     }
 
     static <E extends Enum<E>> E from(Class<E> own, Enum<?> other) {
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
         return own.cast(Native.enumFrom(own, Objects.requireNonNull(other, "other")));
     }
 
     static <E extends Enum<E>> E to(Enum<?> own, Class<E> type) {
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
         return Objects.requireNonNull(type, "type").cast(Native.enumTo(own, type));
     }
 

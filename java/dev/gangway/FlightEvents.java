@@ -1,5 +1,6 @@
 package dev.gangway;
 
+import dev.gangway.Shared.EventKind;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Description;
@@ -17,9 +18,6 @@ import jdk.jfr.Timespan;
  * them. Only {@link Log} uses this class: under its lock, and if the module {@code jdk.jfr} is there.
  */
 final class FlightEvents {
-    private static final int BUILD = 0;
-    private static final int TRANSFER = 1;
-
     /** The recorder holds its listeners strongly, so this one is there only while the log's pump runs. */
     private static Listener listener;
 
@@ -40,14 +38,14 @@ final class FlightEvents {
     }
 
     static void commit(int kind, String kernel, String device, long amount, boolean flag, long nanos) {
-        if (kind == BUILD) {
+        if (kind == EventKind.BUILD) {
             Build event = new Build();
             event.kernel = kernel;
             event.device = device;
             event.variant = flag;
             event.time = nanos;
             event.commit();
-        } else if (kind == TRANSFER) {
+        } else if (kind == EventKind.TRANSFER) {
             Transfer event = new Transfer();
             event.device = device;
             event.bytes = amount;
@@ -79,7 +77,7 @@ final class FlightEvents {
 
         void remove() {
             FlightRecorder.removeListener(this);
-            Log.observe(false);
+            Native.observe(false);
         }
 
         @Override
@@ -97,7 +95,7 @@ final class FlightEvents {
             // Checked again afterwards, because a lock here would be ordered against the recorder's own.
             do {
                 enabled = anyEnabled();
-                Log.observe(enabled);
+                Native.observe(enabled);
             } while (enabled != anyEnabled());
         }
 

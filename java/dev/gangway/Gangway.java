@@ -14,7 +14,7 @@ public final class Gangway {
      * @throws UnsatisfiedLinkError with each place that was tried
      */
     public static void load() {
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
     }
 
     /** {@return the version of this jar, which the native library must share} */
@@ -28,13 +28,13 @@ public final class Gangway {
      * @param level the level
      */
     public static void setLogLevel(LogLevel level) {
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
         Native.setLogLevel(Objects.requireNonNull(level, "level").ordinal());
     }
 
     /** {@return the last level that is logged} */
     public static LogLevel logLevel() {
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
         return Native.logLevel();
     }
 

@@ -9,26 +9,25 @@ import java.util.Objects;
  * makes a new one, whose {@link #specialization} starts afresh, so keep the kernel that you launch.
  */
 public final class Kernel {
-    private static final int NOT_BUILT_IN = -1;
-
-    private final int builtin;
+    /** The name of a built-in, or null. */
+    private final String builtin;
     /** Null for a built-in. */
     private final KernelRecipe recipe;
     /** A built-in gets it on first use, so that a library which cannot be loaded does not break {@link Kernels}. */
     private volatile KernelCache.Entry entry;
     private boolean wasRemade;
 
-    private Kernel(int builtin, KernelRecipe recipe) {
+    private Kernel(String builtin, KernelRecipe recipe) {
         this.builtin = builtin;
         this.recipe = recipe;
     }
 
-    static Kernel builtin(int index) {
-        return new Kernel(index, null);
+    static Kernel builtin(String name) {
+        return new Kernel(name, null);
     }
 
     private static Kernel of(KernelRecipe recipe) {
-        return new Kernel(NOT_BUILT_IN, recipe).own(recipe.make());
+        return new Kernel(null, recipe).own(recipe.make());
     }
 
     /**
@@ -38,7 +37,7 @@ public final class Kernel {
      * @param name the name of a {@code __kernel} function in it
      */
     public static Kernel openCl(String source, String name) {
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
         return of(KernelRecipe.openCl(Objects.requireNonNull(source, "source"), Objects.requireNonNull(name, "name")));
     }
 
@@ -51,7 +50,7 @@ public final class Kernel {
      */
     public static Kernel rust(Path library, String name) {
         String path = Objects.requireNonNull(library, "library").toAbsolutePath().toString();
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
         return of(KernelRecipe.lasting(Native.rustKernel(path, Objects.requireNonNull(name, "name")), false));
     }
 
@@ -134,10 +133,7 @@ public final class Kernel {
         Reaper.start();
         try (KernelCache.Entry own = open()) {
             own.expectBuilds();
-            long size = Blocking.onVirtualThread()
-                    ? Blocking.call(() -> Native.maxGroupSize(own.handle, target))
-                    : Native.maxGroupSize(own.handle, target);
-            return (int) Math.min(size, Integer.MAX_VALUE);
+            return (int) Math.min(Native.maxGroupSize(own.handle, target), Integer.MAX_VALUE);
         }
     }
 
@@ -177,7 +173,7 @@ public final class Kernel {
     }
 
     private void openBuiltin() {
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
         synchronized (this) {
             if (entry == null) {
                 entry = new KernelCache.Entry(Native.builtinKernel(builtin));
@@ -208,7 +204,7 @@ public final class Kernel {
 
     private Kernel then(KernelRecipe.Step step) {
         try (KernelCache.Entry own = open()) {
-            return new Kernel(NOT_BUILT_IN, recipe().then(step)).own(step.apply(own.handle));
+            return new Kernel(null, recipe().then(step)).own(step.apply(own.handle));
         }
     }
 

@@ -220,8 +220,10 @@ final class Loader {
         } catch (UnsatisfiedLinkError absent) {
             return null;
         }
-        if (!VERSION.equals(version)) {
-            refusal = "Gangway's classes are version " + VERSION + ", but the native library from " + place
+        // Two builds of one version may differ in their operations, and JNI would call them all the same.
+        String own = VERSION + "+" + Native.FINGERPRINT;
+        if (!own.equals(version)) {
+            refusal = "Gangway's classes are version " + own + ", but the native library from " + place
                     + " is version " + version + ". Replace that library, or remove it so that the jar's own is used.";
             throw new UnsatisfiedLinkError(refusal);
         }

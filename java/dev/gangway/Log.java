@@ -38,14 +38,10 @@ final class Log {
         }
     }
 
-    /** Called by Rust, and only after {@code observe(true)}. */
+    /** Called by Rust, and only after {@link Native#observe} has turned events on. */
     private static void event(int kind, String kernel, String device, long amount, boolean flag, long nanos) {
         FlightEvents.commit(kind, kernel, device, amount, flag, nanos);
     }
-
-    private static native void pump(int millis);
-
-    static native void observe(boolean on);
 
     private static final class Pump extends Attendant {
         /** The first round is short, and keeps the loading of Flight Recorder's classes out of a program's start. */
@@ -63,7 +59,7 @@ final class Log {
 
         @Override
         void round() {
-            pump(pastFirstRound ? ROUND_MILLIS : FIRST_ROUND_MILLIS);
+            Native.pumpLog(pastFirstRound ? ROUND_MILLIS : FIRST_ROUND_MILLIS);
             pastFirstRound = true;
         }
 

@@ -1,5 +1,6 @@
 package dev.gangway;
 
+import dev.gangway.Shared.HandleBits;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -33,7 +34,7 @@ final class PoolBatch<R> {
         }
         for (PoolFuture<R> future : futures) {
             long left = nanosLeft();
-            if (left <= 0 || !pool.admit(future, PoolNative.ANY_DEVICE, null, left)) {
+            if (left <= 0 || !pool.admit(future, HandleBits.NONE, null, left)) {
                 return;
             }
         }

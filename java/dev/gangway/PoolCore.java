@@ -1,5 +1,11 @@
 package dev.gangway;
 
+import dev.gangway.Shared.PoolCounts;
+import dev.gangway.Shared.PoolHandles;
+import dev.gangway.Shared.QueueCounts;
+import dev.gangway.Shared.SeatHandles;
+import dev.gangway.Shared.Seats;
+import dev.gangway.Shared.Slots;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,18 +44,20 @@ final class PoolCore {
     private volatile FinishAction lastAction;
     private volatile PoolStats lastStats;
 
-    /** Takes over what {@link PoolNative#open} returned, and starts the workers. */
+    /** Takes over what {@link Native#openPool} returned, and starts the workers. */
     PoolCore(long[] opened) {
-        handle = opened[0];
+        handle = opened[PoolHandles.POOL];
         try {
-            CommandQueue[] all = new CommandQueue[opened.length / 2];
+            CommandQueue[] all = new CommandQueue[(opened.length - PoolHandles.WORDS) / SeatHandles.WORDS];
             for (int seat = 0; seat < all.length; seat++) {
-                all[seat] = CommandQueue.pooled(opened[1 + 2 * seat], Device.of(opened[2 + 2 * seat]));
+                int at = PoolHandles.WORDS + seat * SeatHandles.WORDS;
+                Device device = Device.of(opened[at + SeatHandles.DEVICE]);
+                all[seat] = CommandQueue.pooled(opened[at + SeatHandles.QUEUE], device);
             }
             queues = List.of(all);
         } catch (RuntimeException | Error e) {
-            PoolNative.close(handle);
-            PoolNative.forget(handle);
+            Native.closePool(handle);
+            Native.forgetPool(handle);
             throw e;
         }
         try {
@@ -82,7 +90,7 @@ final class PoolCore {
         }
         future.complete(null);
         // From now on, an OutOfMemoryError out of this call can only stand for a command's failure.
-        PoolNative.finish(handle);
+        Native.finishPool(handle);
     }
 
     void startWorker(int seat) {
@@ -111,7 +119,7 @@ final class PoolCore {
         int slot = tasks.put(task);
         long number = 0;
         try {
-            number = PoolNative.offer(handle, slot, device, action, worker == null ? PoolNative.NO_SEAT : worker.seat);
+            number = Native.offerTask(handle, slot, device, action, worker == null ? Seats.NONE : worker.seat);
             if (number == 0 && nanos > 0) {
                 number = awaitRoom(slot, device, action, nanos);
             }
@@ -130,7 +138,7 @@ final class PoolCore {
         waitingForRoom.incrementAndGet();
         try {
             do {
-                number = PoolNative.offer(handle, slot, device, action, PoolNative.NO_SEAT);
+                number = Native.offerTask(handle, slot, device, action, Seats.NONE);
             } while (number == 0 && retries.tryAcquire(nanos - (System.nanoTime() - start), TimeUnit.NANOSECONDS));
             return number;
         } catch (InterruptedException e) {
@@ -152,8 +160,8 @@ final class PoolCore {
     }
 
     void withdraw(long number) {
-        int slot = PoolNative.withdraw(handle, number);
-        if (slot >= 0) {
+        int slot = Native.withdrawTask(handle, number);
+        if (slot != Slots.NONE) {
             announceRoom();
             tasks.take(slot).forget();
         }
@@ -161,9 +169,9 @@ final class PoolCore {
 
     void finish() {
         if (Blocking.onVirtualThread()) {
-            Blocking.runOutOfTurn(() -> PoolNative.finish(handle));
+            Blocking.runOutOfTurn(() -> Native.finishPool(handle));
         } else {
-            PoolNative.finish(handle);
+            Native.finishPool(handle);
         }
     }
 
@@ -172,22 +180,22 @@ final class PoolCore {
     }
 
     FinishAction action() {
-        FinishAction action = PoolNative.action(handle);
+        FinishAction action = Native.poolAction(handle);
         return action != null ? action : lastAction;
     }
 
     PoolStats stats() {
-        long[] values = PoolNative.stats(handle);
+        long[] values = Native.poolStats(handle);
         if (values == null) {
             return lastStats;
         }
         QueueStats[] perQueue = new QueueStats[queues.size()];
-        int width = (values.length - PoolNative.QUEUE_STATS_OFFSET) / perQueue.length;
         for (int seat = 0; seat < perQueue.length; seat++) {
-            int from = PoolNative.QUEUE_STATS_OFFSET + seat * width;
-            perQueue[seat] = new QueueStats(Arrays.copyOfRange(values, from, from + width));
+            int from = PoolCounts.WORDS + seat * QueueCounts.WORDS;
+            perQueue[seat] = new QueueStats(Arrays.copyOfRange(values, from, from + QueueCounts.WORDS));
         }
-        return new PoolStats(values[0], values[1], values[2], values[3], values[4], List.of(perQueue));
+        return new PoolStats(values[PoolCounts.SUBMITTED], values[PoolCounts.COMPLETED], values[PoolCounts.FAILED],
+                values[PoolCounts.CANCELLED], values[PoolCounts.WAITING], List.of(perQueue));
     }
 
     void register(QueueLocal<?> local) {
@@ -269,7 +277,7 @@ final class PoolCore {
         @Override
         public void proceed() {
             if (!refusing) {
-                PoolNative.refuse(handle, leaked);
+                Native.refuseTasks(handle, leaked);
                 refusing = true;
             }
             // Each submitter that this turns away wakes the next.
@@ -282,15 +290,15 @@ final class PoolCore {
             tasks.shrink();
             lastAction = action();
             lastStats = stats();
-            PoolNative.forget(handle);
+            Native.forgetPool(handle);
         }
 
         private void release() {
             boolean virtual = Blocking.onVirtualThread();
             if (virtual) {
-                Blocking.runOutOfTurn(() -> PoolNative.drain(handle));
+                Blocking.runOutOfTurn(() -> Native.drainPool(handle));
             } else {
-                PoolNative.drain(handle);
+                Native.drainPool(handle);
             }
             // The values may need their queues to close. Those of a leaked pool must not copy anything back.
             for (QueueLocal<?> local : locals) {
@@ -301,9 +309,9 @@ final class PoolCore {
             }
             try {
                 if (virtual) {
-                    Blocking.runOutOfTurn(() -> PoolNative.close(handle));
+                    Blocking.runOutOfTurn(() -> Native.closePool(handle));
                 } else {
-                    PoolNative.close(handle);
+                    Native.closePool(handle);
                 }
             } catch (RuntimeException e) {
                 failures.addFirst(e);

@@ -12,7 +12,7 @@ final class PoolLender implements Resumable {
     private static final long LONGEST_SLEEP_NANOS = 200_000_000;
 
     private final PoolWorker worker;
-    /** What {@link PoolNative#lend} gave, or 0 while the worker has its queue. */
+    /** What {@link Native#lendSeat} gave, or 0 while the worker has its queue. */
     private long token;
 
     PoolLender(PoolWorker worker) {
@@ -31,10 +31,10 @@ final class PoolLender implements Resumable {
         proceed();
         // The future's own join would run other callbacks on this thread, at a time when it has no queue.
         future.whenComplete((result, failure) -> LockSupport.unpark(worker));
-        if (!PoolNative.hurry(number) && worker.pool.loans.get() > MANY_LOANS) {
+        if (!Native.hurryTask(number) && worker.pool.loans.get() > MANY_LOANS) {
             await(future, start, Math.min(nanos, CROWDED_DELAY_NANOS), interruptible);
         }
-        token = future.isDone() ? 0 : PoolNative.lend(isTask ? number : 0);
+        token = future.isDone() ? 0 : Native.lendSeat(isTask ? number : 0);
         if (token == 0) {
             return true;
         }
@@ -52,7 +52,7 @@ final class PoolLender implements Resumable {
     @Override
     public void proceed() {
         if (token != 0) {
-            PoolNative.reclaim(token < 0 ? -token : token);
+            Native.reclaimSeat(token < 0 ? -token : token);
             token = 0;
             worker.pool.loans.decrementAndGet();
         }

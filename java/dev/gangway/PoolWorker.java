@@ -1,5 +1,6 @@
 package dev.gangway;
 
+import dev.gangway.Shared.Slots;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 
@@ -48,12 +49,12 @@ final class PoolWorker extends Thread implements Resumable {
 
     @Override
     public void proceed() {
-        while (slot != PoolNative.STOP) {
+        while (slot != Slots.NONE) {
             // A task or callback that overflowed its stack may have left the queue lent.
             lender.proceed();
             step = perform();
         }
-        PoolNative.leave();
+        Native.leaveSeat();
     }
 
     /** Performs the current step, and gives the next. */
@@ -61,7 +62,7 @@ final class PoolWorker extends Thread implements Resumable {
     private int perform() {
         switch (step) {
             case ENTER, NEXT -> {
-                slot = step == ENTER ? PoolNative.first(pool.handle, seat) : PoolNative.next();
+                slot = step == ENTER ? Native.firstTask(pool.handle, seat) : Native.nextTask();
                 return TAKE;
             }
             case TAKE -> {
@@ -71,7 +72,7 @@ final class PoolWorker extends Thread implements Resumable {
             case RUN -> {
                 pool.announceRoom();
                 if (task.isDone()) {
-                    PoolNative.skip();
+                    Native.skipTask();
                     return FORGET;
                 }
                 runTask();
@@ -79,7 +80,7 @@ final class PoolWorker extends Thread implements Resumable {
             }
             case CONCLUDE -> {
                 // It counts the task too, so that whoever sees the result also sees the count.
-                actionFailed = PoolNative.conclude(taskFailed);
+                actionFailed = Native.concludeTask(taskFailed);
                 return taskFailed || actionFailed ? EXPLAIN : PUBLISH;
             }
             case EXPLAIN -> {
@@ -90,7 +91,7 @@ final class PoolWorker extends Thread implements Resumable {
                 return task.publish(result, failure) ? FORGET : DISOWN;
             }
             case DISOWN -> {
-                PoolNative.disown(taskFailed, actionFailed);
+                Native.disownTask(taskFailed, actionFailed);
                 return FORGET;
             }
             default -> {
@@ -122,7 +123,7 @@ final class PoolWorker extends Thread implements Resumable {
         }
         try {
             if (actionFailed) {
-                PoolNative.throwActionFailure();
+                Native.throwActionFailure();
             }
         } catch (RuntimeException | LinkageError e) {
             failure = Failures.join(failure, e);

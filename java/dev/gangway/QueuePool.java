@@ -1,5 +1,6 @@
 package dev.gangway;
 
+import dev.gangway.Shared.HandleBits;
 import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.Collection;
@@ -26,7 +27,8 @@ public final class QueuePool implements AutoCloseable {
     private final Reaper.Watch watch;
 
     private QueuePool(long[] devices, int queuesPerDevice, FinishAction action, int capacity, boolean profiling) {
-        core = new PoolCore(PoolNative.open(devices, queuesPerDevice, action, capacity, profiling));
+        NativeLibrary.ensureLoaded();
+        core = new PoolCore(Native.openPool(devices, queuesPerDevice, action, capacity, profiling));
         try {
             Reaper.start();
             watch = Reaper.watch(this, core::closeInBackground);
@@ -51,7 +53,7 @@ public final class QueuePool implements AutoCloseable {
         List<Kernel> kernels = List.of(Objects.requireNonNull(needed, "needed"));
         DeviceSelector.applyProperty();
         try (KernelHandles open = new KernelHandles(kernels)) {
-            return new QueuePool(PoolNative.select(type, open.handles), 0, action, 0, false);
+            return new QueuePool(Native.poolDevices(type, open.handles), 0, action, 0, false);
         }
     }
 
@@ -69,7 +71,7 @@ public final class QueuePool implements AutoCloseable {
      * @throws RejectedExecutionException if the pool is closed, or the wait for room is interrupted
      */
     public <R> CompletableFuture<R> submit(QueueTask<R> task) {
-        return enqueue(future(task), PoolNative.ANY_DEVICE, null);
+        return enqueue(future(task), HandleBits.NONE, null);
     }
 
     /**
@@ -96,7 +98,7 @@ public final class QueuePool implements AutoCloseable {
      * @throws RejectedExecutionException if the pool is closed, or the wait for room is interrupted
      */
     public <R> CompletableFuture<R> submit(FinishAction finishAction, QueueTask<R> task) {
-        return enqueue(future(task), PoolNative.ANY_DEVICE, Objects.requireNonNull(finishAction, "finishAction"));
+        return enqueue(future(task), HandleBits.NONE, Objects.requireNonNull(finishAction, "finishAction"));
     }
 
     /**
@@ -122,7 +124,7 @@ public final class QueuePool implements AutoCloseable {
      * @throws RejectedExecutionException if the pool is closed, or the wait for room is interrupted
      */
     public CompletableFuture<Void> run(QueueAction action) {
-        return enqueue(voidFuture(action), PoolNative.ANY_DEVICE, null);
+        return enqueue(voidFuture(action), HandleBits.NONE, null);
     }
 
     /**
@@ -147,7 +149,7 @@ public final class QueuePool implements AutoCloseable {
      * @throws RejectedExecutionException if the pool is closed, or the wait for room is interrupted
      */
     public CompletableFuture<Void> run(FinishAction finishAction, QueueAction action) {
-        return enqueue(voidFuture(action), PoolNative.ANY_DEVICE, Objects.requireNonNull(finishAction, "finishAction"));
+        return enqueue(voidFuture(action), HandleBits.NONE, Objects.requireNonNull(finishAction, "finishAction"));
     }
 
     /**
@@ -177,7 +179,7 @@ public final class QueuePool implements AutoCloseable {
         PoolFuture<R> future = future(task);
         // Made first, so that a full heap cannot keep an accepted task's future from the caller.
         Optional<CompletableFuture<R>> accepted = Optional.of(future);
-        return offer(future, PoolNative.ANY_DEVICE, null, nanos(wait)) ? accepted : Optional.empty();
+        return offer(future, HandleBits.NONE, null, nanos(wait)) ? accepted : Optional.empty();
     }
 
     /**
@@ -268,7 +270,7 @@ public final class QueuePool implements AutoCloseable {
      * @param action the action
      */
     public void setFinishAction(FinishAction action) {
-        PoolNative.setAction(core.handle, Objects.requireNonNull(action, "action"));
+        Native.setPoolAction(core.handle, Objects.requireNonNull(action, "action"));
     }
 
     /**
@@ -277,7 +279,7 @@ public final class QueuePool implements AutoCloseable {
      * @throws IllegalStateException if the pool has been closed
      */
     public void flush() {
-        PoolNative.flush(core.handle);
+        Native.flushPool(core.handle);
         Reference.reachabilityFence(this);
     }
 

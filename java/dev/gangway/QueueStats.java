@@ -1,5 +1,7 @@
 package dev.gangway;
 
+import dev.gangway.Shared.QueueCounts;
+
 /** The totals of a {@link CommandQueue} at one moment. */
 public final class QueueStats {
     private final long[] values;
@@ -10,42 +12,42 @@ public final class QueueStats {
 
     /** {@return the launches that were accepted, empty ones included} */
     public long launches() {
-        return values[0];
+        return values[QueueCounts.LAUNCHES];
     }
 
     /** {@return the bytes copied from Java data} */
     public long bytesToDevice() {
-        return values[1];
+        return values[QueueCounts.BYTES_TO_DEVICE];
     }
 
     /** {@return the bytes copied to Java data} */
     public long bytesToHost() {
-        return values[2];
+        return values[QueueCounts.BYTES_TO_HOST];
     }
 
     /** {@return the calls of {@code flush}, and the {@code FLUSH} actions of a pool} */
     public long flushes() {
-        return values[3];
+        return values[QueueCounts.FLUSHES];
     }
 
     /** {@return the calls of {@code finish}, and the {@code FINISH} actions of a pool} */
     public long finishes() {
-        return values[4];
+        return values[QueueCounts.FINISHES];
     }
 
     /** {@return the time spent waiting for builds; 0 unless the queue is a profiling one} */
     public long buildNanos() {
-        return values[5];
+        return values[QueueCounts.BUILD_NANOS];
     }
 
     /** {@return the time spent copying; 0 unless the queue is a profiling one} */
     public long transferNanos() {
-        return values[6];
+        return values[QueueCounts.TRANSFER_NANOS];
     }
 
     /** {@return the time that completed launches ran; 0 unless the queue is a profiling one} */
     public long kernelNanos() {
-        return values[7];
+        return values[QueueCounts.KERNEL_NANOS];
     }
 
     @Override

@@ -1,18 +1,15 @@
 package dev.gangway;
 
+import dev.gangway.Shared.RangeWords;
 import java.util.Arrays;
 
 /** The indices that a kernel runs over: one to three dimensions, perhaps cut into work-groups. It is immutable. */
 public final class Range {
-    static final int WORDS = 8;
-    private static final int GROUP = 4;
-    private static final int NO_GROUP = -1;
-
     /** The number of dimensions and three sizes, and then the same for the group. */
     private final long[] words;
 
     private Range(long... words) {
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
         Native.checkRange(words);
         this.words = words;
     }
@@ -23,7 +20,7 @@ public final class Range {
      * @param x its size, which may be 0
      */
     public static Range of(long x) {
-        return new Range(1, x, 1, 1, NO_GROUP, 1, 1, 1);
+        return new Range(1, x, 1, 1, RangeWords.NO_GROUP, 1, 1, 1);
     }
 
     /**
@@ -33,7 +30,7 @@ public final class Range {
      * @param y the height
      */
     public static Range of(long x, long y) {
-        return new Range(2, x, y, 1, NO_GROUP, 1, 1, 1);
+        return new Range(2, x, y, 1, RangeWords.NO_GROUP, 1, 1, 1);
     }
 
     /**
@@ -44,7 +41,7 @@ public final class Range {
      * @param z the depth
      */
     public static Range of(long x, long y, long z) {
-        return new Range(3, x, y, z, NO_GROUP, 1, 1, 1);
+        return new Range(3, x, y, z, RangeWords.NO_GROUP, 1, 1, 1);
     }
 
     /**
@@ -53,13 +50,13 @@ public final class Range {
      * @param size one number for each dimension, which must divide the range's
      */
     public Range group(int... size) {
-        if (size.length > GROUP - 1) {
+        if (size.length > RangeWords.MAX_DIMENSIONS) {
             throw new IllegalArgumentException("a group has 1 to 3 dimensions, not " + size.length);
         }
         long[] grouped = words.clone();
-        grouped[GROUP] = size.length;
+        grouped[RangeWords.GROUP] = size.length;
         for (int axis = 0; axis < size.length; axis++) {
-            grouped[GROUP + 1 + axis] = size[axis];
+            grouped[RangeWords.GROUP + 1 + axis] = size[axis];
         }
         return new Range(grouped);
     }
@@ -76,11 +73,12 @@ public final class Range {
 
     @Override
     public String toString() {
-        return "Range" + sizes(0) + (words[GROUP] == NO_GROUP ? "" : " in groups of " + sizes(GROUP));
+        boolean grouped = words[RangeWords.GROUP] != RangeWords.NO_GROUP;
+        return "Range" + sizes(RangeWords.SIZES) + (grouped ? " in groups of " + sizes(RangeWords.GROUP) : "");
     }
 
     void writeTo(long[] call) {
-        System.arraycopy(words, 0, call, 0, WORDS);
+        System.arraycopy(words, 0, call, 0, RangeWords.COUNT);
     }
 
     private String sizes(int at) {

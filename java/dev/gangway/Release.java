@@ -22,7 +22,7 @@ record Release(Kind kind, long handle) implements Runnable {
     /** It has no switch, which would be one more class to load after a server has closed our class loader. */
     private static void free(Kind kind, long handle, boolean leaked) {
         if (kind == Kind.QUEUE) {
-            Native.closeQueue(handle, leaked);
+            Native.releaseQueue(handle, leaked);
         } else if (kind == Kind.REGION) {
             Native.abandonRegion(handle, leaked);
         } else if (kind == Kind.ENUM) {

@@ -32,7 +32,7 @@ enum Shorthand {
     int bits() {
         int known = bits;
         if (known == 0) {
-            Native.ensureLoaded();
+            NativeLibrary.ensureLoaded();
             known = Native.attributeBits(attributes);
             bits = known;
         }

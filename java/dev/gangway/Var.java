@@ -1,5 +1,7 @@
 package dev.gangway;
 
+import dev.gangway.Shared.ArgumentKind;
+import dev.gangway.Shared.Element;
 import java.nio.Buffer;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -34,7 +36,7 @@ public final class Var {
      * @param array the data
      */
     public static Var of(float[] array) {
-        return ofArray(array, Elements.FLOAT, array.length);
+        return ofArray(array, Element.FLOAT, array.length);
     }
 
     /**
@@ -43,7 +45,7 @@ public final class Var {
      * @param array the data
      */
     public static Var of(double[] array) {
-        return ofArray(array, Elements.DOUBLE, array.length);
+        return ofArray(array, Element.DOUBLE, array.length);
     }
 
     /**
@@ -52,7 +54,7 @@ public final class Var {
      * @param array the data
      */
     public static Var of(int[] array) {
-        return ofArray(array, Elements.INT, array.length);
+        return ofArray(array, Element.INT, array.length);
     }
 
     /**
@@ -61,7 +63,7 @@ public final class Var {
      * @param array the data
      */
     public static Var of(long[] array) {
-        return ofArray(array, Elements.LONG, array.length);
+        return ofArray(array, Element.LONG, array.length);
     }
 
     /**
@@ -70,7 +72,7 @@ public final class Var {
      * @param array the data
      */
     public static Var of(short[] array) {
-        return ofArray(array, Elements.SHORT, array.length);
+        return ofArray(array, Element.SHORT, array.length);
     }
 
     /**
@@ -79,7 +81,7 @@ public final class Var {
      * @param array the data
      */
     public static Var of(byte[] array) {
-        return ofArray(array, Elements.BYTE, array.length);
+        return ofArray(array, Element.BYTE, array.length);
     }
 
     /**
@@ -98,7 +100,7 @@ public final class Var {
      * @param buffer the storage
      */
     public static Var of(DeviceBuffer buffer) {
-        long head = Call.head(Call.BUFFER, Objects.requireNonNull(buffer, "buffer").element());
+        long head = Call.head(ArgumentKind.BUFFER, Objects.requireNonNull(buffer, "buffer").element());
         return new Var(buffer, Call.withAttributes(head, Shorthand.DEVICE_POINTER.bits()), 0, buffer.length());
     }
 
@@ -113,7 +115,7 @@ public final class Var {
         if (length < 0 || length > Long.MAX_VALUE / Elements.bytes(element)) {
             throw new IllegalArgumentException("local scratch cannot have " + length + " elements");
         }
-        return new Var(null, Call.head(Call.LOCAL, element), 0, length).asPrivate();
+        return new Var(null, Call.head(ArgumentKind.LOCAL, element), 0, length).asPrivate();
     }
 
     private static Var ofArray(Object array, int element, int length) {
@@ -138,7 +140,7 @@ public final class Var {
      * @param more the attributes to add
      */
     public Var with(Set<Attribute> more) {
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
         return plus(Native.attributeBits(Objects.requireNonNull(more, "more")));
     }
 
@@ -155,7 +157,7 @@ public final class Var {
 
     /** {@return its attributes, in a set that cannot be changed} */
     public Set<Attribute> attributes() {
-        Native.ensureLoaded();
+        NativeLibrary.ensureLoaded();
         return Collections.unmodifiableSet(Native.attributeSet(Call.attributes(head)));
     }
 

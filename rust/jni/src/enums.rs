@@ -1,32 +1,50 @@
 //! Enums on their way across, and `from` and `to`.
 
-use std::collections::btree_map::{BTreeMap, Entry};
-use std::sync::{Arc, Mutex};
-
+use gangway_bridge::enums::Ordinal;
+use gangway_bridge::operation;
 use gangway_enums::{Bindings, EnumSet, JavaClass, JavaEnum};
 use gangway_runtime::{Attribute, DeviceType, FinishAction, LogLevel, Reduction, SpecializationKind, log};
 use jni::JNIEnv;
-use jni::objects::{JObject, JObjectArray, JString};
-use jni_toolbox::jni;
+use jni::objects::{JClass, JObject};
 
-use crate::gate::{Outcome, gate, quiet_gate};
-use crate::handles::{Handles, Kind, lock};
-use crate::values::{text, texts};
+use crate::gate::Outcome;
+use crate::values::{Answer, Argument};
 
-/// The users' enums that have been kernel arguments.
-pub(crate) static USER_ENUMS: Handles<UserEnum> = Handles::new(Kind::Enum);
-/// The handle of each of those, and how many classes have that shape.
-static SHAPES: Mutex<BTreeMap<Arc<UserEnum>, (i64, usize)>> = Mutex::new(BTreeMap::new());
+/// Lets these enums cross, each as the class of its name in `dev.gangway`.
+macro_rules! crossing {
+    ($($enum:ident),+) => {
+        fn bind_classes(env: &JNIEnv<'_>) -> Outcome<()> {
+            Ok(gangway_enums::bind_all!(env, $($enum),+)?)
+        }
+        $(
+            impl Argument<JObject<'_>> for $enum {
+                #[inline]
+                unsafe fn arrive(env: &mut JNIEnv<'_>, raw: JObject<'_>) -> Outcome<Self> {
+                    // SAFETY: the caller vouches for the class.
+                    Ok(arrived(unsafe { Self::binding()?.read_unchecked(env, &raw) }?))
+                }
+            }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct UserEnum {
-    pub name: String,
-    pub constants: Vec<String>,
+            impl Argument<JObject<'_>> for Vec<$enum> {
+                unsafe fn arrive(env: &mut JNIEnv<'_>, raw: JObject<'_>) -> Outcome<Self> {
+                    Ok($enum::binding()?.read_array(env, &raw)?.into_iter().map(arrived).collect())
+                }
+            }
+
+            impl<'local> Answer<'local, JObject<'local>> for $enum {
+                fn leave(self, env: &mut JNIEnv<'local>) -> Outcome<JObject<'local>> {
+                    constant(env, self)
+                }
+            }
+        )+
+    };
 }
+
+crossing!(DeviceType, FinishAction, Attribute, LogLevel, SpecializationKind, Reduction);
 
 /// Matches the constants of the calling class loader's enums to their Rust twins.
 pub(crate) fn bind(env: &JNIEnv<'_>) -> Outcome<()> {
-    gangway_enums::bind_all!(env, DeviceType, FinishAction, Attribute, LogLevel, SpecializationKind, Reduction)?;
+    bind_classes(env)?;
     // Levels cross as bare ordinals, in `setLogLevel` and in each record.
     for &level in LogLevel::VARIANTS {
         let found = LogLevel::binding()?.read_ordinal(level.ordinal() as i32)?;
@@ -35,21 +53,27 @@ pub(crate) fn bind(env: &JNIEnv<'_>) -> Outcome<()> {
     Ok(())
 }
 
-/// Reads a parameter that a native method declares with the class of `E`.
-///
-/// # Safety
-///
-/// `object` must be null or an instance of that class.
-#[inline]
-pub(crate) unsafe fn read<E: JavaClass>(env: &JNIEnv<'_>, object: &JObject<'_>) -> Outcome<E> {
-    // SAFETY: the caller vouches for the class.
-    Ok(arrived(unsafe { E::binding()?.read_unchecked(env, object) }?))
+/// Only for levels, whose order [`bind`] has checked.
+impl Argument<i32> for Ordinal<LogLevel> {
+    #[inline]
+    unsafe fn arrive(_: &mut JNIEnv<'_>, raw: i32) -> Outcome<Self> {
+        Ok(Self(arrived(LogLevel::from_ordinal(raw as usize).expect("Java passes the ordinal of a LogLevel"))))
+    }
 }
 
-/// The level whose Java constant has this ordinal, which [`bind`] has found to be the variant's own.
-#[inline]
-pub(crate) fn log_level(ordinal: i32) -> LogLevel {
-    arrived(LogLevel::from_ordinal(ordinal as usize).expect("Java passes the ordinal of a LogLevel"))
+impl<E: JavaClass> Argument<JObject<'_>> for EnumSet<E> {
+    unsafe fn arrive(env: &mut JNIEnv<'_>, raw: JObject<'_>) -> Outcome<Self> {
+        let set = E::binding()?.read_set(env, &raw)?;
+        log!(DebugTrace, "in: {set}");
+        Ok(set)
+    }
+}
+
+impl<'local, E: JavaClass> Answer<'local, JObject<'local>> for EnumSet<E> {
+    fn leave(self, env: &mut JNIEnv<'local>) -> Outcome<JObject<'local>> {
+        log!(DebugTrace, "out: {self}");
+        Ok(E::binding()?.new_set(env, self)?)
+    }
 }
 
 #[inline]
@@ -65,67 +89,9 @@ fn arrived<E: JavaEnum>(variant: E) -> E {
     variant
 }
 
-pub(crate) fn constant<'local, E: JavaClass>(env: &mut JNIEnv<'local>, variant: E) -> Outcome<JObject<'local>> {
+fn constant<'local, E: JavaClass>(env: &mut JNIEnv<'local>, variant: E) -> Outcome<JObject<'local>> {
     log!(DebugTrace, "out: {}.{}", E::INFO.name, variant.name());
     Ok(variant.to_java(env)?)
-}
-
-/// The set whose bit `n` stands for the variant with the ordinal `n`.
-pub(crate) fn attributes(bits: u32) -> EnumSet<Attribute> {
-    let set_bits = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1))).take_while(|&b| b != 0);
-    set_bits.map(|bits| Attribute::VARIANTS[bits.trailing_zeros() as usize]).collect()
-}
-
-#[jni(package = "dev.gangway", class = "Native")]
-fn attributeBits<'local>(env: &mut JNIEnv<'local>, set: JObject<'local>) -> i32 {
-    gate(env, "Var.with", |env| {
-        let set = Attribute::binding()?.read_set(env, &set)?;
-        log!(DebugTrace, "in: {set}");
-        Ok(set.iter().fold(0, |bits, attribute| bits | 1 << attribute.ordinal()))
-    })
-}
-
-#[jni(package = "dev.gangway", class = "Native")]
-fn attributeSet<'local>(env: &mut JNIEnv<'local>, bits: i32) -> JObject<'local> {
-    gate(env, "Var.attributes", |env| {
-        let set = attributes(bits as u32);
-        log!(DebugTrace, "out: {set}");
-        Ok(Attribute::binding()?.new_set(env, set)?)
-    })
-}
-
-#[jni(package = "dev.gangway", class = "Native")]
-fn reductionCode<'local>(env: &mut JNIEnv<'local>, operator: JObject<'local>) -> i32 {
-    gate(env, "Var.reduce", |env| {
-        // SAFETY: the native method declares the parameter as a `Reduction`.
-        Ok(unsafe { read::<Reduction>(env, &operator) }?.ordinal() as i32)
-    })
-}
-
-/// Classes of the same shape share a handle, so that redeploying an application adds none.
-#[jni(package = "dev.gangway", class = "Native")]
-fn userEnum<'local>(env: &mut JNIEnv<'local>, name: JString<'local>, constants: JObjectArray<'local>) -> i64 {
-    gate(env, "Kernel.enums", |env| {
-        let shape = Arc::new(UserEnum { name: text(env, &name)?, constants: texts(env, &constants)? });
-        let mut shapes = lock(&SHAPES);
-        let (handle, classes) = shapes.entry(shape).or_insert_with_key(|shape| (USER_ENUMS.insert(shape.clone()), 0));
-        *classes += 1;
-        Ok(*handle)
-    })
-}
-
-/// Undoes one `userEnum`, once its class has been unloaded.
-#[jni(package = "dev.gangway", class = "Native")]
-fn releaseEnum<'local>(env: &mut JNIEnv<'local>, handle: i64) {
-    quiet_gate(env, |_| {
-        if let Entry::Occupied(mut shape) = lock(&SHAPES).entry(USER_ENUMS.get(handle)?) {
-            shape.get_mut().1 -= 1;
-            if shape.get().1 == 0 {
-                USER_ENUMS.remove(shape.remove().0);
-            }
-        }
-        Ok(())
-    })
 }
 
 /// Converts between one of our enums and any other class.
@@ -173,15 +139,21 @@ fn converter(env: &JNIEnv<'_>, class: &JObject<'_>) -> Outcome<&'static dyn Conv
     unreachable!("only the five enums have from and to")
 }
 
-#[jni(package = "dev.gangway", class = "Native")]
-fn enumFrom<'local>(env: &mut JNIEnv<'local>, own_class: JObject<'local>, other: JObject<'local>) -> JObject<'local> {
-    gate(env, "from", |env| converter(env, &own_class)?.import(env, &other))
+#[operation("from")]
+pub(crate) fn enum_from<'local>(
+    env: &mut JNIEnv<'local>,
+    own_class: JClass<'_>,
+    other: JObject<'_>,
+) -> Outcome<JObject<'local>> {
+    converter(env, &own_class)?.import(env, &other)
 }
 
-#[jni(package = "dev.gangway", class = "Native")]
-fn enumTo<'local>(env: &mut JNIEnv<'local>, own: JObject<'local>, class: JObject<'local>) -> JObject<'local> {
-    gate(env, "to", |env| {
-        let own_class = env.get_object_class(&own)?;
-        converter(env, &own_class)?.export(env, &own, &class)
-    })
+#[operation("to")]
+pub(crate) fn enum_to<'local>(
+    env: &mut JNIEnv<'local>,
+    own: JObject<'_>,
+    other_class: JClass<'_>,
+) -> Outcome<JObject<'local>> {
+    let own_class = env.get_object_class(&own)?;
+    converter(env, &own_class)?.export(env, &own, &other_class)
 }

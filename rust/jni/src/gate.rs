@@ -6,9 +6,11 @@ use gangway_runtime::{Error, ErrorKind, LogLevel, log};
 use jni::JNIEnv;
 use jni::objects::JThrowable;
 
+use crate::receiver::Receiver;
+
 pub(crate) type Outcome<T> = Result<T, Failure>;
 
-/// Why an entry point failed. It is boxed so that an [`Outcome`] comes back in registers.
+/// Why an operation failed. It is boxed so that an [`Outcome`] comes back in registers.
 pub(crate) struct Failure(Box<Cause>);
 
 enum Cause {
@@ -30,43 +32,42 @@ macro_rules! causes {
 
 causes! { Runtime(Error), Enum(gangway_enums::Error), Jni(jni::errors::Error), }
 
-/// Runs the body of the entry point `name`. If that fails, an exception is pending and the value means nothing.
-#[inline]
+/// The options of `#[operation]` that concern the gate.
+pub(crate) struct Manner {
+    /// How a trace names the call. Those of Gangway's own threads are no news to the log.
+    pub traced_as: Option<&'static str>,
+    /// Whether log sinks may run at its end.
+    pub delivers: bool,
+}
+
+/// Runs the body of an export. If that fails, an exception is pending and the value means nothing.
+#[inline(always)]
 pub(crate) fn gate<'local, T: Default>(
     env: &mut JNIEnv<'local>,
-    name: &'static str,
+    manner: Manner,
     body: impl FnOnce(&mut JNIEnv<'local>) -> Outcome<T>,
 ) -> T {
-    quiet_gate(env, |env| {
-        if log::enabled(LogLevel::Trace) {
+    let outcome = catch_unwind(AssertUnwindSafe(|| {
+        if let Some(name) = manner.traced_as.filter(|_| log::enabled(LogLevel::Trace)) {
             record_call(name);
         }
         body(env)
-    })
-}
-
-/// Out of line, so that the shortest entry points need no stack frame for it.
-#[cold]
-#[inline(never)]
-fn record_call(name: &str) {
-    log!(Trace, "call {name}");
-}
-
-/// As [`gate`], for calls that Gangway's own threads make, which are no news to the log.
-#[inline]
-pub(crate) fn quiet_gate<'local, T: Default>(
-    env: &mut JNIEnv<'local>,
-    body: impl FnOnce(&mut JNIEnv<'local>) -> Outcome<T>,
-) -> T {
-    let outcome = catch_unwind(AssertUnwindSafe(|| body(env)));
+    }));
     let outcome = outcome.unwrap_or_else(|panic| Err(Error::from_panic(&*panic).into()));
-    if crate::log::pending() {
-        crate::log::deliver(env);
+    if manner.delivers {
+        gangway_bridge::log::deliver(&mut Receiver(env));
     }
     outcome.unwrap_or_else(|failure| {
         throw(env, failure);
         T::default()
     })
+}
+
+/// Out of line, so that the shortest exports need no stack frame for it.
+#[cold]
+#[inline(never)]
+fn record_call(name: &str) {
+    log!(Trace, "call {name}");
 }
 
 #[cold]
@@ -104,31 +105,5 @@ fn class_of(kind: ErrorKind) -> &'static str {
         ErrorKind::Kernel => "dev/gangway/KernelException",
         ErrorKind::Device => "dev/gangway/DeviceException",
         _ => "dev/gangway/GangwayException",
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::fs;
-    use std::path::Path;
-
-    /// The first line of the body of each entry point in `folder`.
-    fn entry_points(folder: &Path) -> Vec<String> {
-        let in_file = |path: &Path| {
-            let source = fs::read_to_string(path).unwrap();
-            let first_line = |rest: &str| rest.split_once("{\n").unwrap().1.lines().next().unwrap().trim().to_owned();
-            source.split("\n#[jni(").skip(1).map(first_line).collect::<Vec<_>>()
-        };
-        let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-        paths.flat_map(|path| if path.is_dir() { entry_points(&path) } else { in_file(&path) }).collect()
-    }
-
-    #[test]
-    fn every_entry_point_starts_with_the_gate() {
-        let lines = entry_points(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"));
-        assert!(lines.len() > 40, "found only {}", lines.len());
-        let ungated: Vec<_> =
-            lines.iter().filter(|line| !line.trim_start_matches("quiet_").starts_with("gate(")).collect();
-        assert!(ungated.is_empty(), "{ungated:?}");
     }
 }

@@ -5,15 +5,15 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
+use gangway_bridge::operation;
 use gangway_runtime::bridge::{self, FixedLoan, HostData, Loan, SharedData};
 use gangway_runtime::{ElementType, Error, ErrorKind, Result};
 use jni::objects::{AutoLocal, GlobalRef, JByteBuffer, JObject, JObjectArray, JPrimitiveArray};
 use jni::{JNIEnv, JavaVM};
-use jni_toolbox::jni;
 
-use crate::gate::quiet_gate;
+use crate::gate::Outcome;
 use crate::{attach, pinning};
 
 /// The most that is copied under one pin: a millisecond's worth.
@@ -78,12 +78,6 @@ struct Transfer<'a> {
 
 // SAFETY: its bytes are reached only through unsafe methods, whose callers give each thread a part of its own.
 unsafe impl Sync for Transfer<'_> {}
-
-/// An identity that no other array in this process has had, whatever its class loader.
-pub(crate) fn new_identity() -> i64 {
-    static LAST: AtomicI64 = AtomicI64::new(0);
-    LAST.fetch_add(1, Ordering::Relaxed) + 1
-}
 
 impl<'a> JavaData<'a> {
     /// `element` is the array's own element type, and `hash` its identity hash code.
@@ -361,13 +355,13 @@ impl HostData for JavaData<'_> {
 }
 
 /// The array behind a heap buffer that does not show it: a read-only one, or a view of bytes.
-#[jni(package = "dev.gangway", class = "Native")]
-fn backingArray<'local>(env: &mut JNIEnv<'local>, buffer: JObject<'local>) -> JObject<'local> {
-    quiet_gate(env, |env| Ok(env.call_method(&buffer, "base", "()Ljava/lang/Object;", &[])?.l()?))
+#[operation]
+pub(crate) fn backing_array<'local>(env: &mut JNIEnv<'local>, buffer: JObject<'_>) -> Outcome<JObject<'local>> {
+    Ok(env.call_method(&buffer, "base", "()Ljava/lang/Object;", &[])?.l()?)
 }
 
 /// Where a heap buffer's first element lies, in bytes from some fixed point of its array.
-#[jni(package = "dev.gangway", class = "Native")]
-fn backingOffset<'local>(env: &mut JNIEnv<'local>, buffer: JObject<'local>) -> i64 {
-    quiet_gate(env, |env| Ok(env.get_field(&buffer, "address", "J")?.j()?))
+#[operation]
+pub(crate) fn backing_offset(env: &mut JNIEnv<'_>, buffer: JObject<'_>) -> Outcome<i64> {
+    Ok(env.get_field(&buffer, "address", "J")?.j()?)
 }

@@ -1,20 +1,13 @@
-//! The entry points of libgangway. Each decodes its arguments, makes one call into `gangway-runtime` and encodes the
-//! answer, all inside `gate`.
-
-#![expect(non_snake_case, reason = "an entry point has the name of its Java method")]
+//! libgangway: the exports of `gangway-bridge`'s operations, and all that needs JNI itself, such as access to Java's
+//! arrays. An operation is declared here only if it takes the `JNIEnv`.
 
 mod attach;
-mod buffer;
-mod call;
-mod device;
+mod binding;
 mod enums;
+mod exports;
 mod gate;
-mod handles;
 mod java_data;
-mod kernel;
-mod library;
-mod log;
+mod packed;
 mod pinning;
-mod pool;
-mod queue;
+mod receiver;
 mod values;

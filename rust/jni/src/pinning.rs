@@ -6,6 +6,7 @@
 use std::str::FromStr;
 use std::sync::OnceLock;
 
+use gangway_bridge::operation;
 use jni::JNIEnv;
 use jni::objects::JString;
 use jni::sys::JNI_ABORT;
@@ -41,9 +42,9 @@ impl FromStr for Setting {
     }
 }
 
-pub(crate) struct Policy {
-    pub pins: bool,
-    pub reason: String,
+struct Policy {
+    pins: bool,
+    reason: String,
 }
 
 pub(crate) fn set(setting: Setting) {
@@ -62,7 +63,17 @@ pub(crate) fn is_allowed(env: &JNIEnv<'_>, bytes: usize) -> bool {
     })
 }
 
-pub(crate) fn policy(env: &JNIEnv<'_>) -> Outcome<&'static Policy> {
+#[operation("pinsArrays")]
+pub(crate) fn pins_arrays(env: &JNIEnv<'_>) -> Outcome<bool> {
+    Ok(policy(env)?.pins)
+}
+
+#[operation("pinningReason")]
+pub(crate) fn pinning_reason(env: &JNIEnv<'_>) -> Outcome<String> {
+    Ok(policy(env)?.reason.clone())
+}
+
+fn policy(env: &JNIEnv<'_>) -> Outcome<&'static Policy> {
     if let Some(policy) = POLICY.get() {
         return Ok(policy);
     }

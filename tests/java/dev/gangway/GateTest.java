@@ -20,8 +20,8 @@ class GateTest {
 
     @Test
     void aPanicBecomesAnExceptionAndTheNextCallWorks() {
-        GangwayException thrown = assertThrowsExactly(GangwayException.class, () -> Native.builtinKernel(4));
-        assertTrue(thrown.getMessage().contains("index out of bounds"), thrown.getMessage());
+        GangwayException thrown = assertThrowsExactly(GangwayException.class, () -> Native.setLogLevel(99));
+        assertTrue(thrown.getMessage().contains("the ordinal of a LogLevel"), thrown.getMessage());
 
         float[] y = {1};
         try (CommandQueue queue = Device.host().newQueue()) {
@@ -33,11 +33,11 @@ class GateTest {
     @Test
     void staleForeignAndMadeUpHandlesAreRefused() {
         long stale = Native.newQueue(Device.host().handle(), false);
-        Native.closeQueue(stale, false);
+        Native.closeQueue(stale);
         try (CommandQueue successor = Device.host().newQueue()) {
             for (long handle : new long[] {stale, Kernels.SAXPY.open().handle, 0, -1, Long.MAX_VALUE}) {
                 assertThrows(IllegalStateException.class, () -> Native.finish(handle));
-                Native.closeQueue(handle, false);
+                Native.closeQueue(handle);
             }
             assertEquals(0, successor.stats().finishes());
         }

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static sample.Application.ANSWER;
 
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -120,6 +121,16 @@ class LoadingTest {
         Map<String, byte[]> entries = Dist.entries(JAR);
         entries.keySet().removeIf(name -> name.startsWith("META-INF/native/"));
         Run.java(scenario(Dist.write(entries, temp.resolve("bare.jar")), "retry", LIBRARY)).succeeds().says(ANSWER);
+    }
+
+    @Test
+    void aLibraryWithOtherOperationsIsRefused() throws Exception {
+        Field field = Class.forName("dev.gangway.Native").getDeclaredField("FINGERPRINT");
+        field.setAccessible(true);
+        String fingerprint = (String) field.get(null);
+        Path jar = Dist.write(Dist.replace(Dist.entries(JAR), fingerprint, "00000000"), temp.resolve("stale.jar"));
+        Run.java(ON_LIBRARY_PATH, scenario(jar, "plain")).fails()
+                .says(ERROR, Dist.VERSION + "+00000000", "is version " + Dist.VERSION + "+" + fingerprint, "Replace");
     }
 
     @Test

@@ -4,22 +4,25 @@ use std::time::Duration;
 
 use gangway_runtime::LogLevel;
 
+use crate::shared;
+
 const MAX_ENTRIES: usize = 8192;
 const MAX_BYTES: usize = 4 << 20;
 /// Errors and warnings may go this far beyond the limits, so that a flood of tracing does not push them out.
 const SEVERE_FACTOR: usize = 2;
 const MAX_TEXT_BYTES: usize = 256 << 10;
 
-/// The numbers are those of `FlightEvents.java`.
+/// Which of `FlightEvents` an event is.
+#[shared]
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum EventKind {
-    Build = 0,
-    Transfer = 1,
-    Launch = 2,
+pub enum EventKind {
+    Build,
+    Transfer,
+    Launch,
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Entry {
+pub enum Entry {
     Record(LogLevel, String),
     /// `amount` is bytes or indices; `flag` is "a variant" or "to the device".
     Event {

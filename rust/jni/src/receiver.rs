@@ -1,34 +1,49 @@
 //! The calls up into `Log.java`.
 
-use std::sync::{PoisonError, RwLock};
+use std::sync::OnceLock;
 
-use jni::JNIEnv;
+use gangway_bridge::log::{self, Courier, Entry};
 use jni::errors::Result;
 use jni::objects::{JClass, JStaticMethodID, JValue, WeakRef};
 use jni::signature::{Primitive, ReturnType};
+use jni::{JNIEnv, JavaVM};
+use parking_lot::RwLock;
 
-use super::backlog::Entry;
-
-struct Receiver {
+struct Methods {
     /// Weak, so that the class loader can be collected.
     class: WeakRef,
     record: JStaticMethodID,
     event: JStaticMethodID,
 }
 
-static RECEIVER: RwLock<Option<Receiver>> = RwLock::new(None);
+static METHODS: RwLock<Option<Methods>> = RwLock::new(None);
+static VM: OnceLock<JavaVM> = OnceLock::new();
 
-pub(super) fn bind(env: &mut JNIEnv<'_>) -> Result<()> {
+/// `Log.java`, as this thread reaches it.
+pub(crate) struct Receiver<'a, 'local>(pub &'a mut JNIEnv<'local>);
+
+impl Courier for Receiver<'_, '_> {
+    fn send(&mut self, entries: impl Iterator<Item = Entry>) {
+        // There is nowhere left to report a failure of the log.
+        let _ = send(self.0, entries);
+    }
+}
+
+/// Sends the runtime's records to the `Log` class of the caller's class loader.
+pub(crate) fn bind(env: &mut JNIEnv<'_>) -> Result<()> {
+    let vm = env.get_java_vm()?;
+    VM.get_or_init(|| vm);
     let class = env.find_class("dev/gangway/Log")?;
     let record = env.get_static_method_id(&class, "record", "(ILjava/lang/String;)V")?;
     let event = env.get_static_method_id(&class, "event", "(ILjava/lang/String;Ljava/lang/String;JZJ)V")?;
-    let receiver = env.new_weak_ref(&class)?.map(|class| Receiver { class, record, event });
-    *RECEIVER.write().unwrap_or_else(PoisonError::into_inner) = receiver;
+    let methods = env.new_weak_ref(&class)?.map(|class| Methods { class, record, event });
+    *METHODS.write() = methods;
+    log::collect(|| VM.get().is_some_and(|vm| vm.get_env().is_ok()));
     Ok(())
 }
 
 /// Sends the entries, with any pending exception set aside meanwhile.
-pub(super) fn send(env: &mut JNIEnv<'_>, entries: impl Iterator<Item = Entry>) -> Result<()> {
+fn send(env: &mut JNIEnv<'_>, entries: impl Iterator<Item = Entry>) -> Result<()> {
     let thrown = env.exception_occurred()?;
     env.exception_clear()?;
     let sent = env.with_local_frame(4, |env| send_all(env, entries));
@@ -41,10 +56,10 @@ pub(super) fn send(env: &mut JNIEnv<'_>, entries: impl Iterator<Item = Entry>) -
 
 fn send_all(env: &mut JNIEnv<'_>, entries: impl Iterator<Item = Entry>) -> Result<()> {
     let (class, record, event) = {
-        let receiver = RECEIVER.read().unwrap_or_else(PoisonError::into_inner);
-        let Some(receiver) = &*receiver else { return Ok(()) };
-        let Some(class) = receiver.class.upgrade_local(env)? else { return Ok(()) };
-        (JClass::from(class), receiver.record, receiver.event)
+        let methods = METHODS.read();
+        let Some(methods) = &*methods else { return Ok(()) };
+        let Some(class) = methods.class.upgrade_local(env)? else { return Ok(()) };
+        (JClass::from(class), methods.record, methods.event)
     };
     let void = || ReturnType::Primitive(Primitive::Void);
     for entry in entries {

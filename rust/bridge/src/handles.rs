@@ -3,32 +3,111 @@
 //! A handle packs a kind, a slot and that slot's generation, so a stale or foreign one is an error, never a wild
 //! pointer. Each slot has its own lock on its own cache line, so that threads which use different objects do not meet.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::marker::PhantomData;
+use std::sync::{Arc, OnceLock};
 
 use gangway_runtime::bridge::OpenRegion;
 use gangway_runtime::{Device, DeviceBuffer, Error, ErrorKind, Kernel, Queue, Result, log};
+use parking_lot::{Mutex, MutexGuard};
 
-pub(crate) static DEVICES: Handles<Device> = Handles::new(Kind::Device);
-pub(crate) static QUEUES: Handles<Queue> = Handles::new(Kind::Queue);
-pub(crate) static KERNELS: Handles<Kernel> = Handles::new(Kind::Kernel);
-pub(crate) static BUFFERS: Handles<DeviceBuffer> = Handles::new(Kind::Buffer);
-pub(crate) static REGIONS: Handles<OpenRegion> = Handles::new(Kind::Region);
+use crate::enums::UserEnum;
+use crate::pool::Pool;
+use crate::shared;
 
 const SLOT_BITS: u32 = 26;
 const GENERATION_BITS: u32 = 32;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Kind {
-    Device = 1,
-    Queue,
-    Kernel,
-    Buffer,
-    Region,
-    Enum,
-    Pool,
+/// A handle is positive.
+#[shared]
+mod handle_bits {
+    /// Stands for no object, where an operation allows that.
+    pub const NONE: i64 = 0;
 }
 
-pub(crate) struct Handles<T> {
+/// What Java says is a handle of a `T`. It is checked when it is used.
+pub struct Handle<T>(i64, PhantomData<fn() -> T>);
+
+/// What Java can have a handle of.
+pub trait Resource: Sized + 'static {
+    fn table() -> &'static Table<Self>;
+}
+
+macro_rules! resources {
+    ($($kind:ident($type:ty)),+) => {
+        #[derive(Clone, Copy, Debug)]
+        enum Kind {
+            $($kind),+
+        }
+
+        $(impl Resource for $type {
+            #[inline]
+            fn table() -> &'static Table<Self> {
+                static TABLE: Table<$type> = Table::new(Kind::$kind);
+                &TABLE
+            }
+        })+
+    };
+}
+
+resources! {
+    Device(Device), Queue(Queue), Kernel(Kernel), Buffer(DeviceBuffer), Region(OpenRegion), Enum(UserEnum), Pool(Pool)
+}
+
+impl<T> Handle<T> {
+    pub fn from_bits(bits: i64) -> Self {
+        Self(bits, PhantomData)
+    }
+
+    pub fn optional(bits: i64) -> Option<Self> {
+        (bits != handle_bits::NONE).then(|| Self::from_bits(bits))
+    }
+
+    pub fn bits(self) -> i64 {
+        self.0
+    }
+}
+
+impl<T: Resource> Handle<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self::sharing(Arc::new(value))
+    }
+
+    pub(crate) fn sharing(value: Arc<T>) -> Self {
+        Self::from_bits(T::table().insert(value))
+    }
+
+    pub(crate) fn get(self) -> Result<Arc<T>> {
+        T::table().get(self.0)
+    }
+
+    /// Makes the handle stale. Calls that have looked it up already keep the object until they end.
+    pub(crate) fn remove(self) -> Option<Arc<T>> {
+        T::table().remove(self.0)
+    }
+
+    /// Closes the object, unless the handle is stale, and only then makes it so. A close that races this one thus
+    /// finds the object, and waits there.
+    pub(crate) fn close<R>(self, close: impl FnOnce(&T) -> R) -> Option<R> {
+        let value = T::table().slot(self.0)?.1.value.clone()?;
+        let outcome = close(&value);
+        self.remove();
+        Some(outcome)
+    }
+}
+
+impl<T> Clone for Handle<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Handle<T> {}
+
+pub(crate) fn get_all<T: Resource>(handles: &[Handle<T>]) -> Result<Vec<Arc<T>>> {
+    handles.iter().map(|handle| handle.get()).collect()
+}
+
+pub struct Table<T> {
     kind: Kind,
     /// Bucket `n` holds the slots from 2^n on. Buckets never move, so a look-up takes no lock on the table.
     buckets: [OnceLock<Box<[Line<T>]>>; SLOT_BITS as usize],
@@ -49,20 +128,15 @@ struct Vacancies {
     highest: usize,
 }
 
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl<T> Handles<T> {
-    pub const fn new(kind: Kind) -> Self {
+impl<T> Table<T> {
+    const fn new(kind: Kind) -> Self {
         let vacancies = Mutex::new(Vacancies { freed: Vec::new(), highest: 0 });
         Self { kind, buckets: [const { OnceLock::new() }; SLOT_BITS as usize], vacancies }
     }
 
-    /// A new handle, which is positive.
-    pub fn insert(&self, value: Arc<T>) -> i64 {
+    fn insert(&self, value: Arc<T>) -> i64 {
         let index = {
-            let mut vacancies = lock(&self.vacancies);
+            let mut vacancies = self.vacancies.lock();
             vacancies.freed.pop().unwrap_or_else(|| {
                 vacancies.highest += 1;
                 vacancies.highest
@@ -72,48 +146,38 @@ impl<T> Handles<T> {
         let empty = |_| Line(Mutex::new(Slot { generation: 0, value: None }));
         let size = 1 << index.ilog2();
         let bucket = self.buckets[index.ilog2() as usize].get_or_init(|| (0..size).map(empty).collect());
-        let mut slot = lock(&bucket[index - size].0);
+        let mut slot = bucket[index - size].0.lock();
         slot.value = Some(value);
         let handle = self.handle(index, slot.generation);
         log!(DebugTrace, "out: the {:?} handle {handle:#x}", self.kind);
         handle
     }
 
-    pub fn get(&self, handle: i64) -> Result<Arc<T>> {
+    fn get(&self, handle: i64) -> Result<Arc<T>> {
         log!(DebugTrace, "in: the {:?} handle {handle:#x}", self.kind);
         self.slot(handle).and_then(|(_, slot)| slot.value.clone()).ok_or_else(|| self.closed())
     }
 
-    /// Makes the handle stale. Calls that have looked it up already keep the object until they end.
-    pub fn remove(&self, handle: i64) -> Option<Arc<T>> {
+    fn remove(&self, handle: i64) -> Option<Arc<T>> {
         let (index, mut slot) = self.slot(handle)?;
         let value = slot.value.take()?;
         // A slot that has run out of generations is never used again.
         if let Some(next) = slot.generation.checked_add(1) {
             slot.generation = next;
             drop(slot);
-            lock(&self.vacancies).freed.push(index);
+            self.vacancies.lock().freed.push(index);
         }
         Some(value)
     }
 
-    /// Closes the object, unless the handle is stale, and only then makes it so. A close that races this one thus
-    /// finds the object, and waits there.
-    pub fn close<R>(&self, handle: i64, close: impl FnOnce(&T) -> R) -> Option<R> {
-        let value = self.slot(handle)?.1.value.clone()?;
-        let outcome = close(&value);
-        self.remove(handle);
-        Some(outcome)
-    }
-
     fn handle(&self, index: usize, generation: u32) -> i64 {
-        ((self.kind as i64) << GENERATION_BITS | i64::from(generation)) << SLOT_BITS | index as i64
+        ((self.kind as i64 + 1) << GENERATION_BITS | i64::from(generation)) << SLOT_BITS | index as i64
     }
 
     fn slot(&self, handle: i64) -> Option<(usize, MutexGuard<'_, Slot<T>>)> {
         let index = (handle & ((1 << SLOT_BITS) - 1)) as usize;
         let bucket = index.checked_ilog2()?;
-        let slot = lock(&self.buckets[bucket as usize].get()?[index - (1 << bucket)].0);
+        let slot = self.buckets[bucket as usize].get()?[index - (1 << bucket)].0.lock();
         (self.handle(index, slot.generation) == handle).then_some((index, slot))
     }
 
@@ -129,7 +193,7 @@ mod tests {
 
     #[test]
     fn a_reused_slot_refuses_the_old_handle() {
-        let table = Handles::new(Kind::Queue);
+        let table = Table::new(Kind::Queue);
         let old = table.insert(Arc::new("old"));
         assert_eq!(*table.remove(old).unwrap(), "old");
         let new = table.insert(Arc::new("new"));
@@ -141,7 +205,7 @@ mod tests {
 
     #[test]
     fn handles_of_another_kind_and_made_up_ones_are_refused() {
-        let (queues, kernels) = (Handles::new(Kind::Queue), Handles::new(Kind::Kernel));
+        let (queues, kernels) = (Table::new(Kind::Queue), Table::new(Kind::Kernel));
         let handles: Vec<_> = (0..1000).map(|value| queues.insert(Arc::new(value))).collect();
         assert!(handles.iter().zip(0..).all(|(&handle, value)| *queues.get(handle).unwrap() == value));
         for wrong in [kernels.insert(Arc::new(0)), 0, 1, -1, i64::MIN, i64::MAX, handles[999] + 1, -handles[0]] {

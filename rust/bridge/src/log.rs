@@ -5,29 +5,28 @@
 //! delivers, or else the pump thread of `Log.java`.
 
 mod backlog;
-mod receiver;
 
 use std::cell::{Cell, RefCell};
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use gangway_runtime::activity::{self, Activity, Work};
 use gangway_runtime::{LogLevel, log};
-use jni::{JNIEnv, JavaVM};
-use jni_toolbox::jni;
+use parking_lot::{Condvar, Mutex};
 
-use self::backlog::{Backlog, Entry, EventKind};
-use crate::gate::{Outcome, quiet_gate};
+use self::backlog::Backlog;
+pub use self::backlog::{Entry, EventKind};
+use crate::operation;
 
 /// How long the pump leaves records for a call that may be about to end.
 const PUMP_DELAY: Duration = Duration::from_millis(10);
 /// How long a call waits for shared records that another thread is delivering. A sink may block, so there is a limit.
 const DELIVERY_GRACE: Duration = Duration::from_millis(50);
 
-static VM: OnceLock<JavaVM> = OnceLock::new();
+static IS_JAVA_THREAD: OnceLock<fn() -> bool> = OnceLock::new();
 /// Backlogs that are not empty, and deliveries of the shared one that are under way.
 static PENDING: AtomicUsize = AtomicUsize::new(0);
 static NEXT_PLACE: AtomicU64 = AtomicU64::new(0);
@@ -35,6 +34,12 @@ static DROPPED: AtomicU64 = AtomicU64::new(0);
 static SHARED: Mutex<Shared> = Mutex::new(Shared { backlog: Backlog::new(), deliveries: 0, grace_ends: None });
 static SHARED_FILLED: Condvar = Condvar::new();
 static SHARED_DELIVERED: Condvar = Condvar::new();
+
+/// The calling thread's way to Java.
+pub trait Courier {
+    /// It runs users' code. A pending Java exception stays pending.
+    fn send(&mut self, entries: impl Iterator<Item = Entry>);
+}
 
 struct Shared {
     backlog: Backlog,
@@ -66,17 +71,10 @@ thread_local! {
     static POSTPONED: Cell<bool> = const { Cell::new(false) };
 }
 
-fn shared() -> MutexGuard<'static, Shared> {
-    SHARED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Sends the runtime's records to the `Log` class of the caller's class loader.
-pub(crate) fn bind(env: &mut JNIEnv<'_>) -> Outcome<()> {
-    let vm = env.get_java_vm()?;
-    VM.get_or_init(|| vm);
-    receiver::bind(env)?;
+/// Keeps the runtime's records from now on, for a [`Courier`] to take.
+pub fn collect(is_java_thread: fn() -> bool) {
+    IS_JAVA_THREAD.get_or_init(|| is_java_thread);
     log::set_sink(|level, text| keep(Entry::record(level, text)));
-    Ok(())
 }
 
 fn keep(entry: Entry) {
@@ -89,9 +87,9 @@ fn keep(entry: Entry) {
         PENDING.fetch_add(usize::from(first), Relaxed);
         first
     };
-    if VM.get().is_some_and(|vm| vm.get_env().is_ok()) && OWN.try_with(|_| ()).is_ok() {
+    if IS_JAVA_THREAD.get().is_some_and(|is_java_thread| is_java_thread()) && OWN.try_with(|_| ()).is_ok() {
         OWN.with(|own| push(&mut own.0.borrow_mut()));
-    } else if push(&mut shared().backlog) {
+    } else if push(&mut SHARED.lock().backlog) {
         SHARED_FILLED.notify_all();
     }
 }
@@ -119,16 +117,17 @@ pub(crate) fn postpone(on: bool) {
     POSTPONED.set(on);
 }
 
-/// Whether [`deliver`] may have work.
+/// Hands this thread's records, and those of Rust's threads, to Java. It runs users' code, so the caller must hold no
+/// lock.
 #[inline]
-pub(crate) fn pending() -> bool {
-    PENDING.load(Relaxed) != 0
+pub fn deliver(courier: &mut impl Courier) {
+    if PENDING.load(Relaxed) != 0 {
+        deliver_pending(courier);
+    }
 }
 
-/// Hands this thread's records, and those of Rust's threads, to Java. It runs users' code, so the caller must hold no
-/// lock. A pending Java exception stays pending.
 #[cold]
-pub(crate) fn deliver(env: &mut JNIEnv<'_>) {
+fn deliver_pending(courier: &mut impl Courier) {
     if MUTED.get() || POSTPONED.get() {
         return;
     }
@@ -145,9 +144,9 @@ pub(crate) fn deliver(env: &mut JNIEnv<'_>) {
         Entry::Record(LogLevel::Warning, text)
     });
     // A sink that calls Gangway must not feed itself. And there is nowhere left to report a failure of the log.
-    let _ = muted(|| catch_unwind(AssertUnwindSafe(|| receiver::send(env, entries.chain(notice)))));
+    let _ = muted(|| catch_unwind(AssertUnwindSafe(|| courier.send(entries.chain(notice)))));
     if took_shared {
-        shared().deliveries -= 1;
+        SHARED.lock().deliveries -= 1;
         PENDING.fetch_sub(1, Relaxed);
         SHARED_DELIVERED.notify_all();
     }
@@ -155,11 +154,10 @@ pub(crate) fn deliver(env: &mut JNIEnv<'_>) {
 
 /// Takes the shared backlog, after the deliveries under way: they may hold records about the caller's own commands.
 fn take_shared() -> Backlog {
-    let mut state = shared();
+    let mut state = SHARED.lock();
     if state.deliveries > 0 {
         let grace = state.grace_ends.map_or(Duration::ZERO, |end| end.saturating_duration_since(Instant::now()));
-        let waited = SHARED_DELIVERED.wait_timeout_while(state, grace, |state| state.deliveries > 0);
-        state = waited.unwrap_or_else(PoisonError::into_inner).0;
+        SHARED_DELIVERED.wait_while_for(&mut state, |state| state.deliveries > 0, grace);
     }
     if !state.backlog.is_empty() {
         state.deliveries += 1;
@@ -168,27 +166,18 @@ fn take_shared() -> Backlog {
     mem::take(&mut state.backlog)
 }
 
-/// Waits for records from Rust's threads, and delivers them.
-#[jni(package = "dev.gangway", class = "Log")]
-fn pump<'local>(env: &mut JNIEnv<'local>, millis: i32) {
-    quiet_gate(env, |_| {
-        let limit = Duration::from_millis(millis.unsigned_abs().into());
-        let waited = SHARED_FILLED.wait_timeout_while(shared(), limit, |state| state.backlog.is_empty());
-        let timed_out = waited.unwrap_or_else(PoisonError::into_inner).1.timed_out();
-        if !timed_out {
-            std::thread::sleep(PUMP_DELAY);
-        }
-        Ok(())
-    })
+/// Waits for records from Rust's threads. The end of the call delivers them.
+#[operation]
+pub fn pump_log(millis: i32) {
+    let limit = Duration::from_millis(millis.unsigned_abs().into());
+    let waited = SHARED_FILLED.wait_while_for(&mut SHARED.lock(), |state| state.backlog.is_empty(), limit);
+    if !waited.timed_out() {
+        std::thread::sleep(PUMP_DELAY);
+    }
 }
 
-#[jni(package = "dev.gangway", class = "Log")]
-fn observe<'local>(env: &mut JNIEnv<'local>, on: bool) {
-    quiet_gate(env, |_| {
-        // The caller holds locks, Flight Recorder's among them, under which no sink may run.
-        postpone(true);
-        activity::set_observer(on.then_some(keep_activity));
-        Ok(())
-    });
-    postpone(false);
+/// Starts or stops Flight Recorder's events. The caller holds locks, Flight Recorder's among them.
+#[operation(under_lock)]
+pub fn observe(on: bool) {
+    activity::set_observer(on.then_some(keep_activity));
 }
