@@ -5,7 +5,7 @@ package dev.gangway;
 /** The library's operations. What can be a program's first call needs {@link NativeLibrary#ensureLoaded} first. */
 final class Native {
     /** The library must have been built from the same declarations. */
-    static final String FINGERPRINT = "0e85f302";
+    static final String FINGERPRINT = "8e5bd034";
 
     private Native() {
     }
@@ -312,15 +312,18 @@ final class Native {
 
     static native long queueHandle(long queue);
 
-    static void closeQueue(long handle, boolean leaked) {
+    static void closeQueue(long queue) {
         if (Blocking.onVirtualThread()) {
-            Blocking.run(() -> closeQueueNow(handle, leaked));
+            Blocking.run(() -> closeQueueNow(queue));
         } else {
-            closeQueueNow(handle, leaked);
+            closeQueueNow(queue);
         }
     }
 
-    private static native void closeQueueNow(long handle, boolean leaked);
+    private static native void closeQueueNow(long queue);
+
+    /** As <code>closeQueue</code>, for a clean-up, which can load no class and may find the heap full. */
+    static native void releaseQueue(long handle, boolean leaked);
 
     // gangway_bridge::worker
 
