@@ -31,6 +31,8 @@ for manifest in $(sources -name Cargo.toml | xargs grep -l '^\[workspace\]'); do
     check cargo fmt --manifest-path "$manifest" --all --check
     check cargo clippy --manifest-path "$manifest" --quiet --workspace --all-targets -- -D warnings
 done
+# Cargo does not find the modules that a build script declares.
+check rustfmt --check --edition 2024 rust/library/src/*/mod.rs
 check env RUSTDOCFLAGS='-D warnings' cargo doc --quiet --workspace --no-deps
 check ./dev generate --check
 check run_gradle --quiet --continue lint

@@ -18,9 +18,8 @@ fn borrowed(names: &[String]) -> Vec<&str> {
 
 /// A built-in, by the name that its constant in `Kernels` gives.
 #[operation("Kernels")]
-pub fn builtin_kernel(name: String) -> Handle<Kernel> {
-    let all = [Kernel::saxpy, Kernel::sdot, Kernel::sgemm, Kernel::convolve];
-    Handle::new(all.into_iter().map(|make| make()).find(|kernel| kernel.name() == name).expect("it is a built-in"))
+pub fn builtin_kernel(name: String) -> Result<Handle<Kernel>> {
+    Kernel::built_in(&name).map(Handle::new)
 }
 
 #[operation("Kernel.openCl")]

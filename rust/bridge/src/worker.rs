@@ -82,10 +82,10 @@ pub fn hurry_task(number: i64) -> Result<bool> {
 /// A token for `reclaimSeat`, negated if the seat needs a new thread; or 0 if nothing was lent.
 #[operation]
 pub fn lend_seat(awaited: i64) -> Result<i64> {
-    let loan = on_seat(|dispatcher, seat| dispatcher.lend(seat, (awaited != 0).then_some(awaited as u64)))?;
+    let lent = on_seat(|dispatcher, seat| dispatcher.lend(seat, (awaited != 0).then_some(awaited as u64)))?;
     // A sink that waited for this pool now could wait for the thread that the caller has yet to start.
-    log::postpone(loan.is_some());
-    Ok(loan.map_or(0, |loan| if loan.needs_thread { -(loan.token as i64) } else { loan.token as i64 }))
+    log::postpone(lent.is_some());
+    Ok(lent.map_or(0, |lent| if lent.needs_thread { -(lent.token as i64) } else { lent.token as i64 }))
 }
 
 #[operation]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gangway_bridge::operation;
-use gangway_runtime::bridge::{self, FixedLoan, HostData, Loan, SharedData};
+use gangway_runtime::bridge::{self, FixedAddress, HostData, Pinnable, SharedData};
 use gangway_runtime::{ElementType, Error, ErrorKind, Result};
 use jni::objects::{AutoLocal, GlobalRef, JByteBuffer, JObject, JObjectArray, JPrimitiveArray};
 use jni::{JNIEnv, JavaVM};
@@ -163,7 +163,7 @@ impl<'a> JavaData<'a> {
 }
 
 // SAFETY: the range was checked when the part was made, and a pinned array does not move.
-unsafe impl Loan for ArrayPart<'_> {
+unsafe impl Pinnable for ArrayPart<'_> {
     fn pin(&self) -> Result<NonNull<u8>> {
         // SAFETY: the reference is to a live array of this thread.
         let pin = unsafe { raw_call!(self.env, GetPrimitiveArrayCritical, self.array.as_raw(), ptr::null_mut()) };
@@ -319,10 +319,10 @@ impl HostData for JavaData<'_> {
         self.copy(position, &Transfer::to_java(source))
     }
 
-    fn lend(&self, position: u64, bytes: u64, alignment: u64) -> Option<Box<dyn Loan + '_>> {
+    fn lend(&self, position: u64, bytes: u64, alignment: u64) -> Option<Box<dyn Pinnable + '_>> {
         match self.part(position, bytes as usize).ok()? {
             // SAFETY: the range is inside the buffer, which `objects` keeps alive during the call.
-            Part::Direct(start) => unsafe { FixedLoan::at(start, alignment) },
+            Part::Direct(start) => unsafe { FixedAddress::at(start, alignment) },
             Part::Array(part) => {
                 let is_aligned = alignment <= part.element.bytes();
                 (is_aligned && pinning::is_allowed(self.env, bytes as usize)).then(|| Box::new(part) as _)

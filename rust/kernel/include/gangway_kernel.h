@@ -132,6 +132,12 @@ typedef struct gangway_variant {
     uint64_t constant_count;
 } gangway_variant;
 
+/* Something more about a kernel, such as a body for other devices. A host skips a format that it does not know. */
+typedef struct gangway_attachment {
+    const char *format;
+    const char *text; /* UTF-8, and not empty */
+} gangway_attachment;
+
 /* May grow. */
 typedef struct gangway_kernel {
     const char *name;
@@ -143,6 +149,8 @@ typedef struct gangway_kernel {
     uint32_t variant_count;
     uint32_t hints; /* a host ignores the bits that it does not know */
     uint32_t needs; /* a host refuses the kernel for a bit that it does not know; none is defined */
+    const gangway_attachment *attachments;
+    uint64_t attachment_count;
 } gangway_kernel;
 
 /* May grow. It, and all that it points at, must never change or be freed. */

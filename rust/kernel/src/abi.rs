@@ -114,6 +114,13 @@ pub struct Variant {
 
 #[repr(C)]
 #[derive(Clone, Copy)]
+pub struct Attachment {
+    pub format: *const c_char,
+    pub text: *const c_char,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
 pub struct Kernel {
     pub name: *const c_char,
     pub run: Option<Function>,
@@ -124,6 +131,8 @@ pub struct Kernel {
     pub variant_count: u32,
     pub hints: u32,
     pub needs: u32,
+    pub attachments: *const Attachment,
+    pub attachment_count: u64,
 }
 
 #[repr(C)]

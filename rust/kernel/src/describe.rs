@@ -78,6 +78,8 @@ pub fn describe<K: Body>() -> abi::Kernel {
         abi::Variant { run: Some(run), constants: constants.as_ptr(), constant_count: constants.len() as u64 }
     });
     let (variants, parameters) = (variants.collect::<Vec<_>>().leak(), K::parameters().leak());
+    let attachment = |(format, text): &(&str, &str)| abi::Attachment { format: c_string(format), text: c_string(text) };
+    let attachments = K::ATTACHMENTS.iter().map(attachment).collect::<Vec<_>>().leak();
     abi::Kernel {
         name: c_string(K::NAME),
         run: Some(entry::run::<K, GENERAL>),
@@ -88,6 +90,8 @@ pub fn describe<K: Body>() -> abi::Kernel {
         variant_count: variants.len() as u32,
         hints: K::HINTS,
         needs: 0,
+        attachments: attachments.as_ptr(),
+        attachment_count: attachments.len() as u64,
     }
 }
 

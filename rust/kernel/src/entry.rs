@@ -24,6 +24,8 @@ pub unsafe trait Body {
     const PARAMETER_COUNT: usize;
     /// The specialized parameters.
     const AXES: &'static [Axis];
+    /// Each a format and a text.
+    const ATTACHMENTS: &'static [(&'static str, &'static str)];
 
     fn parameters() -> Vec<abi::Parameter>;
 

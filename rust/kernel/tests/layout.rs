@@ -45,9 +45,10 @@ fn rust_and_the_header_have_the_pinned_layout() {
         }
         Constant 16 { parameter 0, bits 8 }
         Variant 24 { run 0, constants 8, constant_count 16 }
-        Kernel 56 {
+        Attachment 16 { format 0, text 8 }
+        Kernel 72 {
             name 0, run 8, check 16, parameters 24, variants 32, parameter_count 40, variant_count 44, hints 48,
-            needs 52
+            needs 52, attachments 56, attachment_count 64
         }
         Plugin 32 { abi_version 0, plugin_size 4, kernel_size 8, parameter_size 12, kernels 16, kernel_count 24 }
     }

@@ -2,21 +2,13 @@
 
 use std::time::Duration;
 
-pub use crate::backend::SharedData;
-pub use crate::backend::host::body::share;
-pub use crate::backend::host::memory::copy;
-use crate::backend::{host, opencl};
-pub use crate::data::{FixedLoan, HostData, Loan, Section};
+pub use gangway_hal::{MAX_PARAMETERS as MAX_ARGUMENTS, SharedData};
+
+use crate::backends;
+pub use crate::backends::{copy, share, vector_level};
+pub use crate::data::{FixedAddress, HostData, Pinnable, Section};
 use crate::device::registry;
 pub use crate::queue::OpenRegion;
-
-/// The most arguments of one launch.
-pub const MAX_ARGUMENTS: usize = crate::backend::MAX_PARAMETERS;
-
-/// The vector instructions that Rust bodies use on this CPU.
-pub fn vector_level() -> &'static str {
-    host::body::vector_level()
-}
 
 /// Unmaps all of an array that no longer exists.
 pub fn forget(space: u64) {
@@ -26,7 +18,7 @@ pub fn forget(space: u64) {
         drop(books);
         for mapping in mappings {
             let section = mapping.section;
-            crate::log!(
+            gangway_hal::log!(
                 Warning,
                 "{section} was still mapped on {device} when its array was collected: a leak; exit it"
             );
@@ -39,15 +31,18 @@ pub fn tidy() {
     for device in registry::known() {
         device.0.ledger.lock().poll_all();
         device.0.allocator.trim(u64::MAX);
+        device.0.transit.trim(u64::MAX);
     }
 }
 
 /// Whether any queue, buffer, mapping or spare block exists.
 pub fn holds_resources() -> bool {
-    registry::known().iter().any(|device| device.0.ledger.lock().has_queues() || !device.0.allocator.is_unused())
+    registry::known().iter().any(|device| {
+        device.0.ledger.lock().has_queues() || !device.0.allocator.is_unused() || !device.0.transit.is_empty()
+    })
 }
 
 /// Lets the drivers come to rest before the process exits.
 pub fn stop_for_exit(limit: Duration) {
-    opencl::stop_for_exit(limit);
+    backends::ALL.iter().for_each(|backend| backend.stop_for_exit(limit));
 }

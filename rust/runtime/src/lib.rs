@@ -11,30 +11,23 @@
 //! # Ok::<(), gangway_runtime::Error>(())
 //! ```
 
-#[doc(hidden)]
-pub mod activity;
-mod backend;
+mod backends;
 #[doc(hidden)]
 pub mod bridge;
 mod data;
 mod device;
-mod element;
 mod enums;
-mod error;
 mod kernel;
-pub mod log;
 pub mod pool;
 mod queue;
-mod range;
 pub mod settings;
-mod sync;
 
 pub use data::{DeviceBuffer, Element, Var};
 pub use device::{Device, Selector};
-pub use element::ElementType;
-pub use enums::{Attribute, DeviceType, FinishAction, LogLevel, Reduction, SpecializationKind};
-pub use error::{Error, ErrorKind, Result};
+pub use enums::{Attribute, DeviceType, FinishAction, SpecializationKind};
 pub use gangway_enums::{EnumSet, JavaEnum};
+#[doc(hidden)]
+pub use gangway_hal::activity;
+pub use gangway_hal::{ElementType, Error, ErrorKind, LogLevel, Range, Reduction, Result, log};
 pub use kernel::{Arg, Edge, Kernel};
 pub use queue::{DataRegion, Queue, QueueStats};
-pub use range::Range;

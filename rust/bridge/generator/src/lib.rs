@@ -23,7 +23,7 @@ use crate::declarations::{Operation, Shared};
 
 /// Each folder of declarations, and how the exports name its crate.
 const SOURCES: [(&str, &str); 2] = [("rust/bridge/src", "gangway_bridge"), ("rust/jni/src", "crate")];
-const JAVA_FOLDER: &str = "java/dev/gangway";
+const JAVA_FOLDER: &str = "java/bridge/dev/gangway";
 
 /// All that is declared.
 #[derive(Default)]

@@ -21,6 +21,7 @@ pub fn items(kernel: &Kernel) -> TokenStream {
         .filter(|(given, _)| **given);
     let hints = hints.fold(quote!(0), |all, (_, hint)| quote!(#all | ::gangway_kernel::abi::#hint));
     let count = parameters.len();
+    let attachments = kernel.attachments.iter().map(|(format, text)| quote!((#format, #text)));
     let descriptions = parameters.iter().map(description);
     let (value_lists, variants) = variants(kernel);
     let (check, run) = (check(kernel), run(kernel));
@@ -54,6 +55,7 @@ pub fn items(kernel: &Kernel) -> TokenStream {
             const NAME: &'static str = #name;
             const HINTS: u32 = #hints;
             const PARAMETER_COUNT: usize = #count;
+            const ATTACHMENTS: &'static [(&'static str, &'static str)] = &[#(#attachments),*];
 
             fn parameters() -> ::std::vec::Vec<::gangway_kernel::abi::Parameter> {
                 ::std::vec![#(#descriptions),*]

@@ -4,9 +4,9 @@ use proc_macro2::{Literal, TokenStream};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
-use syn::parse::Parser;
+use syn::parse::{ParseStream, Parser};
 use syn::{
-    Attribute, Error, Expr, ExprLit, ExprRange, ExprUnary, FnArg, Ident, ItemFn, Lit, Pat, RangeLimits, Result,
+    Attribute, Error, Expr, ExprLit, ExprRange, ExprUnary, FnArg, Ident, ItemFn, Lit, LitStr, Pat, RangeLimits, Result,
     ReturnType, Signature, Token, Type, UnOp,
 };
 
@@ -23,6 +23,8 @@ pub struct Kernel {
     pub coarse: bool,
     pub in_place: bool,
     pub overwrites: bool,
+    /// Each a format and its text. Only Gangway's own kernels have any.
+    pub attachments: Vec<(LitStr, Expr)>,
 }
 
 pub struct Parameter {
@@ -57,6 +59,7 @@ impl Kernel {
             coarse: false,
             in_place: false,
             overwrites: false,
+            attachments: Vec::new(),
         };
         syn::meta::parser(|option| kernel.option(&option)).parse2(options)?;
         Ok(kernel)
@@ -75,6 +78,12 @@ impl Kernel {
             self.in_place = true;
         } else if option.path.is_ident("overwrites") {
             self.overwrites = true;
+        } else if option.path.is_ident("attach") {
+            let list;
+            syn::parenthesized!(list in option.input);
+            let entry =
+                |input: ParseStream<'_>| Ok((input.parse()?, input.parse::<Token![=]>().and_then(|_| input.parse())?));
+            self.attachments.extend(list.parse_terminated(entry, Token![,])?);
         } else {
             return Err(option.error("expected `specialize(..)`, `check = ..`, `coarse`, `in_place` or `overwrites`"));
         }

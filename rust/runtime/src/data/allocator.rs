@@ -1,44 +1,28 @@
 //! Counts a device's memory, and keeps freed blocks for reuse.
 //!
-//! A block is reused for a request of exactly its size. Spare blocks never take more than a quarter of the device,
-//! are cut to [`KEPT_ON_MISS`] whenever new memory is allocated, and go once they are [`SPARE_LIFETIME`] old.
+//! Spare blocks never take more than a quarter of the device, and are cut to [`KEPT_ON_MISS`] whenever new memory is
+//! allocated.
 
-use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use crate::backend::{Backend, Memory};
-use crate::error::{Result, bail};
-use crate::sync::lock;
+use gangway_hal::{self as hal, Memory, Result, bail};
 
-const MAX_SPARE_BLOCKS: usize = 256;
+use super::spares::Spares;
+
 const KEPT_ON_MISS: u64 = 32 << 20;
-const SPARE_LIFETIME: Duration = Duration::from_secs(1);
 
 pub(crate) struct Allocator {
-    backend: Arc<dyn Backend>,
+    backend: Arc<dyn hal::Device>,
     /// The bytes of live mappings and buffers.
     held: AtomicU64,
-    spares: Mutex<Spares>,
-}
-
-#[derive(Default)]
-struct Spares {
-    /// Oldest first.
-    blocks: VecDeque<Spare>,
-    bytes: u64,
-}
-
-struct Spare {
-    memory: Arc<dyn Memory>,
-    bytes: u64,
-    since: Instant,
+    spares: Spares<Arc<dyn Memory>>,
 }
 
 impl Allocator {
-    pub fn new(backend: Arc<dyn Backend>) -> Self {
-        Self { backend, held: AtomicU64::new(0), spares: Mutex::default() }
+    pub fn new(backend: Arc<dyn hal::Device>) -> Self {
+        Self { backend, held: AtomicU64::new(0), spares: Spares::new() }
     }
 
     pub fn held(&self) -> u64 {
@@ -46,7 +30,7 @@ impl Allocator {
     }
 
     pub fn is_unused(&self) -> bool {
-        self.held() == 0 && lock(&self.spares).blocks.is_empty()
+        self.held() == 0 && self.spares.is_empty()
     }
 
     /// Counts `bytes` as held, or refuses them if they are past the device's limits.
@@ -78,13 +62,8 @@ impl Allocator {
 
     /// A block for `bytes` that are reserved already, and whether it holds only zeros.
     pub fn take(&self, bytes: u64) -> Result<(Arc<dyn Memory>, bool)> {
-        {
-            let mut spares = lock(&self.spares);
-            let index = spares.blocks.iter().rposition(|spare| spare.bytes == bytes);
-            if let Some(spare) = index.and_then(|index| spares.blocks.remove(index)) {
-                spares.bytes -= bytes;
-                return Ok((spare.memory, false));
-            }
+        if let Some(memory) = self.spares.take(bytes) {
+            return Ok((memory, false));
         }
         self.trim(KEPT_ON_MISS.min(self.backend.description().memory_bytes - self.held()));
         let memory = self.backend.allocate(bytes)?;
@@ -94,50 +73,36 @@ impl Allocator {
 
     /// Takes back a block that no command uses.
     pub fn put(&self, memory: Arc<dyn Memory>, bytes: u64) {
-        {
-            let mut spares = lock(&self.spares);
-            spares.blocks.push_back(Spare { memory, bytes, since: Instant::now() });
-            spares.bytes += bytes;
-        }
+        self.spares.put(memory, bytes, Instant::now());
         self.trim(self.backend.description().memory_bytes / 4);
     }
 
-    /// Frees spare blocks, oldest first, until they are young, few and at most `keep` bytes. Says whether it freed any.
+    /// As [`Spares::trim`].
     pub fn trim(&self, keep: u64) -> bool {
-        let mut freed = Vec::new();
-        let mut spares = lock(&self.spares);
-        while spares.blocks.front().is_some_and(|oldest| {
-            spares.bytes > keep || spares.blocks.len() > MAX_SPARE_BLOCKS || oldest.since.elapsed() > SPARE_LIFETIME
-        }) {
-            let oldest = spares.blocks.pop_front().expect("there is a front");
-            spares.bytes -= oldest.bytes;
-            freed.push(oldest);
-        }
-        // Freeing is slow, so others may go on first.
-        drop(spares);
-        !freed.is_empty()
+        self.spares.trim(keep)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
+    use gangway_host::Cpu;
+
     use super::*;
-    use crate::backend::host::Host;
 
     const MIB: u64 = 1 << 20;
 
     /// An allocator with these spare blocks, which are too young to go by age however slowly the test runs.
     fn with_spares(memory_bytes: u64, sizes: &[u64]) -> Allocator {
-        let allocator = Allocator::new(Arc::new(Host::new(Some(memory_bytes))));
+        let allocator = Allocator::new(Arc::new(Cpu::new(Some(memory_bytes))));
         let since = Instant::now() + Duration::from_secs(3600);
-        let spare = |&bytes| Spare { memory: allocator.backend.allocate(bytes).unwrap(), bytes, since };
-        let spares = Spares { blocks: sizes.iter().map(spare).collect(), bytes: sizes.iter().sum() };
-        *lock(&allocator.spares) = spares;
+        sizes.iter().for_each(|&bytes| allocator.spares.put(allocator.backend.allocate(bytes).unwrap(), bytes, since));
         allocator
     }
 
     fn spare_sizes(allocator: &Allocator) -> Vec<u64> {
-        lock(&allocator.spares).blocks.iter().map(|spare| spare.bytes).collect()
+        allocator.spares.sizes()
     }
 
     #[test]

@@ -1,12 +1,13 @@
 //! Device storage that the caller holds by itself.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
+
+use gangway_hal::{ElementType, Result, bail, error};
+use parking_lot::Mutex;
 
 use super::{Span, Storage};
-use crate::error::{Result, bail, error};
-use crate::sync::lock;
-use crate::{Device, ElementType};
+use crate::Device;
 
 /// Storage from [`Device::allocate`], or a view of mapped data from [`crate::Queue::buffer`].
 pub struct DeviceBuffer {
@@ -63,7 +64,7 @@ impl DeviceBuffer {
     pub fn close(&self) {
         // The device's lock comes first, so that a second close cannot return ahead of the release.
         let mut books = self.device.0.ledger.lock();
-        let hold = std::mem::replace(&mut *lock(&self.hold), Hold::Closed);
+        let hold = std::mem::replace(&mut *self.hold.lock(), Hold::Closed);
         if let Hold::Owner(storage) = &hold {
             books.release(storage);
         }
@@ -81,7 +82,7 @@ impl DeviceBuffer {
 
     /// Its storage, for use on `device`.
     pub(crate) fn span_on(&self, device: &Device) -> Result<Span> {
-        let storage = match &*lock(&self.hold) {
+        let storage = match &*self.hold.lock() {
             Hold::Owner(storage) => storage.clone(),
             Hold::View(storage) => storage.upgrade().filter(|storage| storage.is_live()).ok_or_else(|| {
                 error!(State, "the buffer is stale: its data has been unmapped; ask buffer(..) for a new one")

@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use gangway_enums::EnumSet;
+use gangway_hal::{Error, Result, bail, error};
 
 use super::{Data, Var};
 use crate::Attribute::{self, *};
-use crate::error::{Error, Result, bail, error};
 
 /// A call that takes a [`Var`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,10 +5,9 @@ use std::fmt;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
+use gangway_hal::{ElementType, ErrorKind, Result, SharedData, bail};
+
 use super::slice::Slice;
-use crate::backend::SharedData;
-use crate::error::{Result, bail};
-use crate::{ElementType, ErrorKind};
 
 /// Memory that the runtime cannot address itself, such as a Java array. Positions are those of [`Section::start`].
 pub trait HostData {
@@ -19,7 +18,7 @@ pub trait HostData {
     fn write(&self, position: u64, source: &[u8]) -> Result<()>;
 
     /// A way to use `bytes` from `position` on where they are, if there is one and they are aligned like this.
-    fn lend(&self, position: u64, bytes: u64, alignment: u64) -> Option<Box<dyn Loan + '_>>;
+    fn lend(&self, position: u64, bytes: u64, alignment: u64) -> Option<Box<dyn Pinnable + '_>>;
 
     /// A way for other threads too to copy `bytes` from `position` on. It matters for data that cannot be lent.
     fn share(&self, _position: u64, _bytes: u64) -> Option<Box<dyn SharedData + '_>> {
@@ -40,7 +39,7 @@ pub trait HostData {
 /// # Safety
 ///
 /// Between `pin` and `unpin`, the address must lead to all the bytes that were asked for.
-pub unsafe trait Loan {
+pub unsafe trait Pinnable {
     /// Holds the bytes in place. Until `unpin`, this thread may not wait, or use a [`HostData`].
     fn pin(&self) -> Result<NonNull<u8>>;
 
@@ -53,23 +52,23 @@ pub unsafe trait Loan {
     }
 }
 
-/// A loan of memory that never moves.
-pub struct FixedLoan(NonNull<u8>);
+/// Memory that never moves.
+pub struct FixedAddress(NonNull<u8>);
 
-impl FixedLoan {
-    /// The loan of the memory at `start`, unless that is not aligned.
+impl FixedAddress {
+    /// The memory at `start`, unless that is not aligned.
     ///
     /// # Safety
     ///
     /// The bytes that were asked for must be at `start` for `'a`.
-    pub unsafe fn at<'a>(start: *mut u8, alignment: u64) -> Option<Box<dyn Loan + 'a>> {
+    pub unsafe fn at<'a>(start: *mut u8, alignment: u64) -> Option<Box<dyn Pinnable + 'a>> {
         let start = NonNull::new(start).filter(|start| (start.addr().get() as u64).is_multiple_of(alignment))?;
         Some(Box::new(Self(start)))
     }
 }
 
 // SAFETY: the caller of `at` vouches for the address.
-unsafe impl Loan for FixedLoan {
+unsafe impl Pinnable for FixedAddress {
     fn pin(&self) -> Result<NonNull<u8>> {
         Ok(self.0)
     }
@@ -170,6 +169,11 @@ impl HostSection<'_> {
             Owner::Slice(slice) => slice,
             Owner::Foreign(data) => *data,
         }
+    }
+
+    /// `bytes` from `offset` on, both in whole elements.
+    pub fn part(&self, offset: u64, bytes: u64) -> Self {
+        Self { section: Section { start: self.section.start + offset, bytes, ..self.section }, ..*self }
     }
 
     /// Copies the section to `target`, in native byte order.

@@ -4,10 +4,10 @@
 //! The oldest use never waits, and no holder asks for a second lock, so nothing starves or deadlocks.
 
 use std::ops::Range;
-use std::sync::{Condvar, Mutex};
+
+use parking_lot::{Condvar, Mutex};
 
 use super::HostSection;
-use crate::sync::{lock, wait};
 
 static STATE: Mutex<State> = Mutex::new(State { uses: Vec::new(), last_number: 0, waiting: 0 });
 static ENDED: Condvar = Condvar::new();
@@ -51,7 +51,7 @@ impl HostLock {
     }
 
     fn new<'a>(sections: impl Iterator<Item = (&'a HostSection<'a>, bool)>, by_kernel: bool) -> Self {
-        let mut state = lock(&STATE);
+        let mut state = STATE.lock();
         state.last_number += 1;
         let number = state.last_number;
         state.uses.extend(sections.map(|(host, writes)| {
@@ -64,7 +64,7 @@ impl HostLock {
         };
         while is_blocked(&state.uses) {
             state.waiting += 1;
-            state = wait(&ENDED, state);
+            ENDED.wait(&mut state);
             state.waiting -= 1;
         }
         Self(number)
@@ -73,7 +73,7 @@ impl HostLock {
 
 impl Drop for HostLock {
     fn drop(&mut self) {
-        let mut state = lock(&STATE);
+        let mut state = STATE.lock();
         state.uses.retain(|other| other.number != self.0);
         if state.waiting > 0 {
             ENDED.notify_all();

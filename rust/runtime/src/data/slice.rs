@@ -4,9 +4,10 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::host_data::{FixedLoan, HostData, HostSection, Loan, Owner, Section};
-use crate::backend::host::memory::copy;
-use crate::{ElementType, Result};
+use gangway_hal::{ElementType, Result};
+
+use super::host_data::{FixedAddress, HostData, HostSection, Owner, Pinnable, Section};
+use crate::backends::copy;
 
 /// A number type that arrays may hold: the integers of 8 to 64 bits, `f32` and `f64`.
 pub trait Element: sealed::Sealed + Copy {
@@ -85,9 +86,9 @@ impl HostData for Slice<'_> {
         Ok(())
     }
 
-    fn lend(&self, position: u64, bytes: u64, alignment: u64) -> Option<Box<dyn Loan + '_>> {
+    fn lend(&self, position: u64, bytes: u64, alignment: u64) -> Option<Box<dyn Pinnable + '_>> {
         // SAFETY: the range is inside the slice, which is borrowed for longer than `self`.
-        unsafe { FixedLoan::at(self.pointer(position, bytes as usize), alignment) }
+        unsafe { FixedAddress::at(self.pointer(position, bytes as usize), alignment) }
     }
 
     fn anchor(&self) -> Result<Option<Arc<dyn Any + Send + Sync>>> {

@@ -1,16 +1,15 @@
 //! Device storage, and what is known of its use.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
 
+use gangway_hal::{Error, Memory, Result, View};
+use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
-use super::{Allocator, HostSection, Section};
-use crate::backend::{Memory, View};
+use super::{Allocator, Section};
 use crate::queue::Ticket;
-use crate::sync::lock;
-use crate::{Error, Result};
 
 /// The memory of one mapping, buffer or temporary copy. Commands hold it, so it outlives them.
 pub(crate) struct Storage {
@@ -41,9 +40,9 @@ pub(crate) struct History {
 }
 
 impl Storage {
-    /// New storage. Its contents are unspecified unless `zeroed` is asked for. `make_room` is the last resort before
-    /// the driver's refusal is passed on, and says whether it freed anything.
-    pub fn new(allocator: &'static Allocator, bytes: u64, zeroed: bool, make_room: impl Fn() -> bool) -> Result<Self> {
+    /// New storage, and whether it holds only zeros. `make_room` is the last resort before the driver's refusal is passed
+    /// on, and says whether it freed anything.
+    pub fn new(allocator: &'static Allocator, bytes: u64, make_room: impl Fn() -> bool) -> Result<(Self, bool)> {
         allocator.reserve(bytes)?;
         let mut storage = Self {
             allocator,
@@ -55,15 +54,13 @@ impl Storage {
             ever_damaged: false.into(),
             history: Mutex::default(),
         };
-        if bytes > 0 {
-            let retry = |refusal| if make_room() { allocator.take(bytes) } else { Err(refusal) };
-            let (memory, is_zero) = allocator.take(bytes).or_else(retry)?;
-            if zeroed && !is_zero {
-                memory.clear(bytes)?;
-            }
-            storage.memory = Some(memory);
+        if bytes == 0 {
+            return Ok((storage, true));
         }
-        Ok(storage)
+        let retry = |refusal| if make_room() { allocator.take(bytes) } else { Err(refusal) };
+        let (memory, is_zero) = allocator.take(bytes).or_else(retry)?;
+        storage.memory = Some(memory);
+        Ok((storage, is_zero))
     }
 
     pub fn is_live(&self) -> bool {
@@ -91,7 +88,7 @@ impl Storage {
     }
 
     pub fn history(&self) -> MutexGuard<'_, History> {
-        lock(&self.history)
+        self.history.lock()
     }
 }
 
@@ -131,21 +128,6 @@ impl Span {
 
     pub fn view(&self) -> View {
         View { memory: self.storage.memory.clone(), offset: self.offset, bytes: self.bytes }
-    }
-
-    /// Overwrites it, while nothing else uses it.
-    pub fn copy_from(&self, host: &HostSection<'_>) -> Result<()> {
-        self.memory().map_or(Ok(()), |memory| memory.write(self.offset, self.bytes, &mut |target| host.read(target)))
-    }
-
-    /// Reads it, while nothing writes it.
-    pub fn copy_to(&self, host: &HostSection<'_>) -> Result<()> {
-        self.memory().map_or(Ok(()), |memory| memory.read(self.offset, self.bytes, &mut |source| host.write(source)))
-    }
-
-    /// Its memory, unless it is empty.
-    fn memory(&self) -> Option<&dyn Memory> {
-        self.storage.memory.as_deref().filter(|_| self.bytes > 0)
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {

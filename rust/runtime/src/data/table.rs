@@ -4,8 +4,9 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use gangway_hal::{Result, bail};
+
 use super::{Section, Span};
-use crate::error::{Result, bail};
 
 /// Orders mappings by space and position. Empty ones, which overlap nothing, are kept apart from the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,11 +67,11 @@ impl Table {
     }
 
     pub fn absent(section: &Section) -> crate::Error {
-        crate::error::error!(Data, "{section} is not present on the device; map it first with data(..) or enter(..)")
+        gangway_hal::error!(Data, "{section} is not present on the device; map it first with data(..) or enter(..)")
     }
 
     pub fn already_present(section: &Section) -> crate::Error {
-        crate::error::error!(Data, "{section} is already present on the device; add isPresentOr to use it as it is")
+        gangway_hal::error!(Data, "{section} is already present on the device; add isPresentOr to use it as it is")
     }
 
     /// The last mapping of `space` that is not empty and starts at or before `position`.
@@ -84,13 +85,13 @@ impl Table {
     }
 
     pub fn insert(&mut self, mapping: Mapping) {
-        crate::log!(Debug, "mapped {} ({} bytes)", mapping.section, mapping.section.bytes);
+        gangway_hal::log!(Debug, "mapped {} ({} bytes)", mapping.section, mapping.section.bytes);
         self.0.insert(Key::of(&mapping.section), mapping);
     }
 
     pub fn remove(&mut self, key: Key) -> Option<Mapping> {
         let mapping = self.0.remove(&key)?;
-        crate::log!(Debug, "unmapped {} ({} bytes)", mapping.section, mapping.section.bytes);
+        gangway_hal::log!(Debug, "unmapped {} ({} bytes)", mapping.section, mapping.section.bytes);
         Some(mapping)
     }
 

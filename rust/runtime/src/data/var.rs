@@ -3,12 +3,12 @@
 use std::fmt;
 
 use gangway_enums::EnumSet;
+use gangway_hal::{ElementType, Reduction, Result, bail};
 
 use super::Span;
 use super::host_data::{HostData, HostSection, Owner, Section};
 use super::slice::{Element, Slice};
-use crate::error::{Result, bail};
-use crate::{Attribute, Device, DeviceBuffer, ElementType, Reduction};
+use crate::{Attribute, Device, DeviceBuffer};
 
 /// Some data, and the attributes that say what a call does with it.
 ///

@@ -1,5 +1,6 @@
 //! Devices: finding, ranking and describing them.
 
+mod copier;
 mod ranking;
 pub(crate) mod registry;
 mod selector;
@@ -8,22 +9,25 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use gangway_hal::{self as hal, Capabilities, Description, DeviceClass, ElementType, Pattern, Result, error};
+
+use copier::IdleStreams;
 pub use selector::Selector;
 
-use crate::backend::{Backend, Description, DeviceClass};
-use crate::data::{Allocator, Data, Span, Storage};
-use crate::error::{Result, error};
+use crate::data::{Allocator, Data, Span, Storage, TransitPool};
 use crate::queue::Ledger;
-use crate::{DeviceBuffer, DeviceType, ElementType, Queue, Var};
+use crate::{DeviceBuffer, DeviceType, Queue, Var};
 
-/// The host, or one OpenCL device. Two are equal when they are the same device.
+/// The host, or one device of a driver. Two are equal when they are the same device.
 #[derive(Clone)]
 pub struct Device(pub(crate) &'static DeviceState);
 
 /// It lasts as long as the process, as the devices of a driver do.
 pub(crate) struct DeviceState {
-    pub backend: Arc<dyn Backend>,
+    pub backend: Arc<dyn hal::Device>,
     pub allocator: Allocator,
+    pub transit: TransitPool,
+    idle_streams: IdleStreams,
     pub ledger: Ledger,
 }
 
@@ -43,9 +47,16 @@ impl Device {
         Selector::new().prefer(&[device_type]).list()
     }
 
-    pub(crate) fn new(backend: Arc<dyn Backend>) -> Self {
+    pub(crate) fn new(backend: Arc<dyn hal::Device>) -> Self {
         let ledger = Ledger::new(&backend.description().name);
-        Self(Box::leak(Box::new(DeviceState { allocator: Allocator::new(backend.clone()), ledger, backend })))
+        let (allocator, transit) = (Allocator::new(backend.clone()), TransitPool::new(backend.clone()));
+        Self(Box::leak(Box::new(DeviceState {
+            backend,
+            allocator,
+            transit,
+            idle_streams: IdleStreams::default(),
+            ledger,
+        })))
     }
 
     pub(crate) fn description(&self) -> &'static Description {
@@ -70,6 +81,10 @@ impl Device {
     /// Whether it is [`Device::host`].
     pub fn is_host(&self) -> bool {
         self.description().class == DeviceClass::Host
+    }
+
+    pub(crate) fn capabilities(&self) -> &'static Capabilities {
+        &self.description().capabilities
     }
 
     /// Its cores or multiprocessors.
@@ -136,16 +151,33 @@ impl Device {
     /// Frees the blocks that are kept for reuse. Otherwise they go with later calls, once they are a second old.
     pub fn trim(&self) {
         self.0.allocator.trim(0);
+        self.0.transit.trim(0);
     }
 
-    /// The caller must not hold the device's lock.
+    /// The caller must not hold the device's lock, here or in the next two.
     pub(crate) fn new_storage(&self, bytes: u64, zeroed: bool) -> Result<Span> {
-        let DeviceState { allocator, ledger, .. } = self.0;
-        let make_room = || {
-            ledger.drain_temporaries();
-            allocator.trim(0)
-        };
-        Storage::new(allocator, bytes, zeroed, make_room).map(Span::whole)
+        let (span, is_zero) = self.new_raw_storage(bytes)?;
+        if zeroed && !is_zero {
+            self.fill_now(span.view(), Pattern::ZERO)?;
+        }
+        Ok(span)
+    }
+
+    /// Storage, and whether it happens to hold only zeros.
+    pub(crate) fn new_raw_storage(&self, bytes: u64) -> Result<(Span, bool)> {
+        let (storage, is_zero) = Storage::new(&self.0.allocator, bytes, || self.make_room())?;
+        Ok((Span::whole(storage), is_zero))
+    }
+
+    /// Frees all that is only kept for reuse or for earlier commands, and says whether that was anything.
+    pub(crate) fn make_room(&self) -> bool {
+        self.0.ledger.drain_temporaries();
+        self.0.allocator.trim(0) | self.0.transit.trim(0)
+    }
+
+    /// Tries `work` once more if the device was full. Many drivers allocate a buffer only at its first use.
+    pub(crate) fn with_room<T>(&self, work: impl Fn() -> Result<T>) -> Result<T> {
+        work().or_else(|error| if error.device_is_full() && self.make_room() { work() } else { Err(error) })
     }
 }
 

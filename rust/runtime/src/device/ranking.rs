@@ -3,35 +3,31 @@
 use std::cmp::Reverse;
 
 use gangway_enums::JavaEnum;
+use gangway_hal::{Description, DeviceClass};
 
-use crate::DeviceType;
-use crate::backend::{Description, DeviceClass};
+use crate::{DeviceType, backends};
 
 /// What the user has said that `DEFAULT` means.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Override {
     Type(DeviceType),
-    Host,
-    OpenCl,
+    Backend(&'static str),
     Named(String),
 }
 
 impl Override {
     pub fn parse(text: &str) -> Self {
-        match DeviceType::from_name(text) {
-            Some(device_type) => Self::Type(device_type),
-            None if text.eq_ignore_ascii_case("host") => Self::Host,
-            None if text.eq_ignore_ascii_case("opencl") => Self::OpenCl,
-            None => Self::Named(text.to_owned()),
-        }
+        let backend =
+            || backends::ALL.iter().map(|backend| backend.name()).find(|name| name.eq_ignore_ascii_case(text));
+        let known = DeviceType::from_name(text).map(Self::Type).or_else(|| backend().map(Self::Backend));
+        known.unwrap_or_else(|| Self::Named(text.to_owned()))
     }
 
     pub fn matches(&self, device: &Description) -> bool {
         match self {
             Self::Type(DeviceType::All | DeviceType::Default) => true,
             Self::Type(wanted) => type_of(device.class) == *wanted,
-            Self::Host => device.class == DeviceClass::Host,
-            Self::OpenCl => device.class != DeviceClass::Host,
+            Self::Backend(name) => device.backend == *name,
             Self::Named(part) => is_named(device, part),
         }
     }
@@ -63,7 +59,7 @@ pub(super) fn type_of(class: DeviceClass) -> DeviceType {
     match class {
         DeviceClass::DiscreteGpu | DeviceClass::IntegratedGpu => DeviceType::Gpu,
         DeviceClass::Accelerator => DeviceType::Accelerator,
-        DeviceClass::Host | DeviceClass::OpenClCpu => DeviceType::Cpu,
+        DeviceClass::Host | DeviceClass::DriverCpu => DeviceType::Cpu,
     }
 }
 
@@ -127,13 +123,16 @@ impl Query {
 
 #[cfg(test)]
 mod tests {
-    use DeviceClass::{Accelerator, DiscreteGpu, Host, IntegratedGpu, OpenClCpu};
+    use DeviceClass::{Accelerator, DiscreteGpu, DriverCpu, Host, IntegratedGpu};
     use DeviceType::{All, Cpu, Default, Gpu};
 
     use super::*;
 
     fn device(name: &str, class: DeviceClass, compute_units: u32, clock_mhz: u32, gibibytes: u64) -> Description {
         Description {
+            backend: if class == Host { "host" } else { "OpenCL" },
+            language: gangway_hal::Language("any"),
+            capabilities: gangway_hal::Capabilities::default(),
             name: name.to_owned(),
             vendor: format!("{class:?} Inc."),
             board: None,
@@ -162,7 +161,7 @@ mod tests {
             device("onboard", IntegratedGpu, 96, 1500, 32),
             device("card", Accelerator, 500, 1000, 64),
             device("rust", Host, 8, 0, 64),
-            device("pocl", OpenClCpu, 8, 4000, 64),
+            device("pocl", DriverCpu, 8, 4000, 64),
         ]
     }
 

@@ -1,17 +1,19 @@
 //! The devices of this process.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::OnceLock;
+
+use gangway_hal::log;
+use parking_lot::Mutex;
 
 use super::Device;
-use crate::backend::{host, opencl};
-use crate::settings;
-use crate::sync::lock;
+use crate::backends;
 
 static HOST: OnceLock<Device> = OnceLock::new();
-/// The OpenCL devices found so far, each with its driver's identity for it.
-static OPENCL: Mutex<Vec<(usize, Device)>> = Mutex::new(Vec::new());
-/// Held while drivers are asked, which is slow.
-static SEARCH: Mutex<Search> = Mutex::new(Search { settled: false, problems: Vec::new() });
+/// The other devices found so far, each with its back end's identity for it.
+static OTHERS: Mutex<Vec<(usize, Device)>> = Mutex::new(Vec::new());
+/// One for each back end but the host. It is held while drivers are asked, which is slow.
+static SEARCHES: Mutex<[Search; backends::ALL.len() - 1]> =
+    Mutex::new([const { Search { settled: false, problems: Vec::new() } }; _]);
 
 struct Search {
     settled: bool,
@@ -19,30 +21,30 @@ struct Search {
 }
 
 pub(super) fn host() -> Device {
-    HOST.get_or_init(|| Device::new(Arc::new(host::Host::new(settings::host_memory())))).clone()
+    HOST.get_or_init(|| Device::new(backends::ALL[0].discover().devices.remove(0).1)).clone()
 }
 
-/// Every device, and why there are not more. The first call opens OpenCL; so do later ones if a driver failed.
+/// Every device, and why there are not more. The first call opens the drivers; so do later ones if a driver failed.
 pub(super) fn all() -> (Vec<Device>, Vec<String>) {
-    let mut search = lock(&SEARCH);
-    if !search.settled {
-        let discovery = opencl::discover();
+    let mut searches = SEARCHES.lock();
+    for (backend, search) in backends::ALL[1..].iter().zip(&mut *searches).filter(|(_, search)| !search.settled) {
+        let discovery = backend.discover();
         for problem in discovery.problems.iter().filter(|problem| !search.problems.contains(problem)) {
-            crate::log!(Warning, "{problem}");
+            log!(Warning, "{problem}");
         }
         *search = Search { settled: !discovery.retry, problems: discovery.problems };
-        let mut devices = lock(&OPENCL);
-        for (identity, backend) in discovery.devices {
-            if devices.iter().all(|(known, _)| *known != identity) {
-                devices.push((identity, Device::new(backend)));
+        let mut devices = OTHERS.lock();
+        for (identity, device) in discovery.devices {
+            if !devices.iter().any(|(id, known)| (*id, known.description().backend) == (identity, backend.name())) {
+                devices.push((identity, Device::new(device)));
             }
         }
     }
     host();
-    (known(), search.problems.clone())
+    (known(), searches.iter().flat_map(|search| search.problems.clone()).collect())
 }
 
 /// The devices that have been opened.
 pub(crate) fn known() -> Vec<Device> {
-    HOST.get().into_iter().chain(lock(&OPENCL).iter().map(|(_, device)| device)).cloned().collect()
+    HOST.get().into_iter().chain(OTHERS.lock().iter().map(|(_, device)| device)).cloned().collect()
 }

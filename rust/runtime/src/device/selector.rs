@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
+use gangway_hal::{Backend, DeviceClass, Result, bail};
+
 use super::ranking::{self, Candidate, Override, Query, Ranking};
 use super::{Device, registry};
-use crate::backend::DeviceClass;
-use crate::error::{Result, bail};
-use crate::{DeviceType, Kernel, settings};
+use crate::{DeviceType, Kernel, backends, settings};
 
 /// A choice among the devices. Each method narrows it.
 #[derive(Clone, Debug)]
@@ -73,7 +73,7 @@ impl Selector {
         let Some(device) = self.choose(true)?.into_iter().next() else {
             bail!(NoSuchDevice, "no device matches; ask for less, or install a driver\n{}", self.explain());
         };
-        crate::log!(Info, "selected {device:?}");
+        gangway_hal::log!(Info, "selected {device:?}");
         Ok(device)
     }
 
@@ -105,23 +105,24 @@ impl Selector {
         Ok(survey.chosen())
     }
 
-    /// Whether no OpenCL device could change the answer, so that no driver needs to be opened.
+    /// Whether no other device could change the answer, so that no driver needs to be opened.
     fn host_decides(&self, host_only: &Survey, only_the_best: bool) -> bool {
         let default = host_only.default.as_deref().map(Override::parse);
-        let host_is_best = match self.query.types[0] {
-            DeviceType::Cpu => true,
-            DeviceType::Default => matches!(default, Some(Override::Host | Override::Type(DeviceType::Cpu))),
+        let host_is_best = match (self.query.types[0], &default) {
+            (DeviceType::Cpu, _) | (DeviceType::Default, Some(Override::Type(DeviceType::Cpu))) => true,
+            (DeviceType::Default, Some(Override::Backend(name))) => *name == Device::host().description().backend,
             _ => false,
         };
-        let needs_rust = self.kernels.iter().any(|kernel| kernel.bodies().opencl.is_none());
+        let runs_all = |backend: &&dyn Backend| self.kernels.iter().all(|k| k.body_in(backend.language()).is_some());
+        let needs_host = !backends::ALL[1..].iter().any(runs_all);
         (only_the_best && host_is_best && !host_only.ranking.chosen.is_empty())
-            || (needs_rust && default.is_none_or(|default| default.matches(Device::host().description())))
+            || (needs_host && default.is_none_or(|default| default.matches(Device::host().description())))
     }
 
     fn survey(&self, devices: Vec<Device>, problems: Vec<String>) -> Survey {
         let obstacle = |device: &Device| {
             self.kernels.iter().find_map(|kernel| {
-                let obstacle = device.0.backend.obstacle(kernel.bodies())?;
+                let obstacle = kernel.obstacle_on(device)?;
                 Some(format!("it cannot run the kernel {}: {obstacle}", kernel.name()))
             })
         };
@@ -148,7 +149,7 @@ impl Survey {
                 DeviceClass::IntegratedGpu => "integrated GPU",
                 DeviceClass::Accelerator => "accelerator",
                 DeviceClass::Host => "host CPU",
-                DeviceClass::OpenClCpu => "OpenCL CPU",
+                DeviceClass::DriverCpu => &format!("{} CPU", device.backend),
             };
             let (units, mebibytes) = (device.compute_units, device.memory_bytes >> 20);
             let board = device.board.as_ref().map_or(String::new(), |board| format!(" ({board})"));

@@ -3,11 +3,10 @@
 use std::fmt;
 
 use gangway_enums::{JavaEnum, NameMatch, match_name};
+use gangway_hal::{Argument, ElementType, EnumType, ParameterKind, Result, bail};
 
-use crate::backend::{Argument, EnumType, ParameterKind};
 use crate::data::Data;
-use crate::error::{Result, bail};
-use crate::{Attribute, DeviceBuffer, ElementType, Var};
+use crate::{Attribute, DeviceBuffer, Var};
 
 /// One argument of a launch. Numbers, booleans, [`Var`]s and buffers convert with `into()`.
 #[derive(Clone, Copy, Debug)]

@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use gangway_hal::{
+    Access, Argument, ElementType, Parameter, ParameterKind, Pointer, Range, Reduction, Result, View, bail,
+};
 use smallvec::SmallVec;
 
-use crate::backend::{Access, Argument, Parameter, ParameterKind, Pointer, View};
+use super::{Pitfall, Warnings};
 use crate::data::{Clause, Data, HostSection, Map, Place, Presence};
-use crate::error::{Result, bail};
-use crate::{Arg, ElementType, Reduction, Var};
+use crate::{Arg, Var};
 
 /// Arguments that fit their parameters. The views have no memory yet.
 #[derive(Default)]
@@ -23,8 +25,8 @@ pub(crate) struct Operand<'a> {
     pub writes: bool,
     /// Whether the kernel writes all of it, whatever it held before.
     pub is_overwritten: bool,
-    /// What its byte offset in the storage must be a multiple of.
-    pub alignment: u64,
+    pub pointer: &'a Pointer,
+    var: &'a Var<'a>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +50,10 @@ impl<'a> Operand<'a> {
     /// Its place among the arguments.
     pub fn index(&self) -> usize {
         self.slot.index
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.var.bytes()
     }
 
     pub fn is_mapped(&self) -> bool {
@@ -80,6 +86,40 @@ impl<'a> Operand<'a> {
         }
     }
 
+    /// Looks for an array whose author has not counted on the size of the parameter's elements.
+    pub(super) fn check_padding(&self, range: &Range, warnings: &Warnings) -> Result<()> {
+        let (var, size) = (self.var, self.pointer.pointee_bytes);
+        let is_whole = size == 0 || var.bytes().is_multiple_of(size);
+        let looks_packed =
+            self.pointer.is_padded && range.count() > 0 && range.count().checked_mul(size / 4 * 3) == Some(var.bytes());
+        if looks_packed {
+            let text = format!(
+                "is given {var}, which has three numbers for each index, but a vector of three takes the room of four; pad \
+                 each one with a fourth number, or take a pointer to single numbers and use vload3 and vstore3"
+            );
+            if !is_whole {
+                bail!(Argument, "{self} {text}");
+            }
+            warnings.once(Pitfall::Length, self, format_args!("{text}"));
+        } else if !is_whole {
+            warnings.once(
+                Pitfall::Length,
+                self,
+                format_args!("is given {var}, which is no whole number of its {size}-byte elements"),
+            );
+        }
+        Ok(())
+    }
+
+    /// The offset that its argument has been given.
+    pub fn offset_in(&self, arguments: &[Argument]) -> u64 {
+        match &arguments[self.slot.index] {
+            Argument::Global(view) | Argument::FirstPrivate(view) | Argument::Cache(view) => view.offset,
+            Argument::Reduce { result, .. } => result.offset,
+            _ => 0,
+        }
+    }
+
     pub fn set_view(&self, arguments: &mut [Argument], placed: View) {
         if let Argument::Global(view)
         | Argument::FirstPrivate(view)
@@ -95,7 +135,7 @@ impl<'a> Bound<'a> {
     /// Fills it where it is, since it is too large to move for nothing.
     pub(super) fn bind(&mut self, kernel: &'a str, parameters: &'a [Parameter], args: &'a [Arg<'a>]) -> Result<()> {
         if args.len() != parameters.len() {
-            let (wanted, list) = (parameters.len(), super::signature::list(parameters));
+            let (wanted, list) = (parameters.len(), super::twins::list(parameters));
             bail!(Argument, "{kernel}({list}) takes {wanted} arguments, not {}", args.len());
         }
         self.arguments.reserve_exact(args.len());
@@ -113,7 +153,7 @@ impl<'a> Bound<'a> {
 
 fn by_pointer<'a>(
     slot: Slot<'a>,
-    pointer: &Pointer,
+    pointer: &'a Pointer,
     var: &'a Var<'a>,
     operands: &mut SmallVec<[Operand<'a>; 4]>,
 ) -> Result<Argument> {
@@ -151,7 +191,7 @@ fn by_pointer<'a>(
         }
     };
     let writes = access == Write || clause == Clause::Reduction;
-    operands.push(Operand { slot, source, writes, is_overwritten: false, alignment: pointer.alignment.max(1) });
+    operands.push(Operand { slot, source, writes, is_overwritten: false, pointer, var });
     Ok(argument)
 }
 

@@ -4,25 +4,28 @@ mod arg;
 mod bind;
 mod builtin;
 mod prepared;
-mod signature;
+mod twins;
 mod variants;
+mod warnings;
 
 use std::fmt;
-use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use arg::Arg;
 pub(crate) use bind::{Bound, Operand, Source};
 pub use builtin::Edge;
+use gangway_hal::{Body, EnumType, Language, Result, Signature, bail};
+use parking_lot::Mutex;
 use prepared::Prepared;
+pub(crate) use variants::Choice;
+pub(crate) use warnings::{Pitfall, Warnings};
 
-use crate::backend::host::body::RustBody;
-use crate::backend::opencl::OpenClBody;
-use crate::backend::{Bodies, EnumType};
-use crate::error::{Result, bail};
-use crate::sync::lock;
-use crate::{Device, SpecializationKind};
+use crate::{Device, SpecializationKind, backends};
+
+/// The attachment that names the parameters on which a plug-in's kernel is specialized from the start.
+const SPECIALIZE: &str = "specialize";
 
 /// A Rust body, an OpenCL C body, or both. It is tied to no device, and clones are the same kernel.
 ///
@@ -34,14 +37,19 @@ struct Inner {
     recipe: Recipe,
     prepared: Mutex<Vec<Arc<Prepared>>>,
     inherited: History,
+    warnings: Warnings,
 }
+
+// A panic leaves nothing half changed in it that a caller could see.
+impl RefUnwindSafe for Inner {}
 
 /// A kernel's specialization on each device that it has been built for, as plain numbers.
 pub type History = Vec<(Device, Vec<u64>)>;
 
 #[derive(Clone)]
 struct Recipe {
-    bodies: Bodies,
+    /// At least one, and at most one in each language. One that has a signature comes first.
+    bodies: Vec<Arc<dyn Body>>,
     specialized: Vec<String>,
     variant_limit: Option<usize>,
 }
@@ -50,56 +58,70 @@ struct Recipe {
 pub(crate) type OnBuild<'a> = Option<&'a dyn Fn(Duration)>;
 
 impl Kernel {
-    /// The kernel `name` of some OpenCL C. It is built for a device on first use there.
-    pub fn open_cl(source: &str, name: &str) -> Result<Self> {
-        Ok(Self::of(Bodies { rust: None, opencl: Some(OpenClBody::new(source, name)?) }))
-    }
-
-    /// The kernel `name` of a plug-in. Loading it runs the library's code, so it must be one that you trust.
-    pub fn rust(library: &Path, name: &str) -> Result<Self> {
-        Ok(Self::of(Bodies { rust: Some(RustBody::load(library, name)?), opencl: None }))
-    }
-
-    fn of(bodies: Bodies) -> Self {
-        Self::from_recipe(Recipe { bodies, specialized: Vec::new(), variant_limit: None })
+    /// The kernel of this body, with those that it carries for other back ends.
+    pub(crate) fn of(body: Arc<dyn Body>) -> Result<Self> {
+        let mut recipe = Recipe { bodies: vec![body.clone()], specialized: Vec::new(), variant_limit: None };
+        for (attachment, signature) in body.attachments().iter().filter_map(|one| Some((one, body.signature()?))) {
+            if attachment.format == SPECIALIZE {
+                recipe.specialized.extend(attachment.text.split_whitespace().map(str::to_owned));
+            } else if let Some(carried) = backends::ALL.iter().find_map(|backend| backend.adopt(attachment, signature))
+            {
+                recipe.bodies.push(carried?);
+            }
+        }
+        Ok(Self::from_recipe(recipe))
     }
 
     fn from_recipe(recipe: Recipe) -> Self {
-        Self(Arc::new(Inner { recipe, prepared: Mutex::default(), inherited: History::new() }))
+        Self::with_history(recipe, History::new())
+    }
+
+    fn with_history(recipe: Recipe, inherited: History) -> Self {
+        Self(Arc::new(Inner { recipe, prepared: Mutex::default(), inherited, warnings: Warnings::default() }))
     }
 
     /// Makes every check that needs no build.
     fn derive(&self, change: impl FnOnce(&mut Recipe) -> Result<()>) -> Result<Self> {
         let mut recipe = self.0.recipe.clone();
         change(&mut recipe)?;
-        let Bodies { rust, opencl } = &recipe.bodies;
-        if let Some(rust) = rust {
-            variants::indices(self.name(), rust.parameters(), &recipe.specialized)?;
-            if let Some(declared) = opencl.as_ref().and_then(OpenClBody::declared_parameters) {
-                signature::check_twins(self.name(), rust.parameters(), &declared)?;
+        let derived = Self::from_recipe(recipe);
+        if let Some(signature) = derived.signature() {
+            variants::indices(derived.name(), signature.parameters(), &derived.0.recipe.specialized)?;
+            for (twin, parameters) in derived.twins() {
+                twins::check(&*derived.0.recipe.bodies[0], twin, &parameters)?;
             }
         }
-        Ok(Self::from_recipe(recipe))
+        Ok(derived)
+    }
+
+    /// The bodies that follow the first, where their parameters are known without a build.
+    fn twins(&self) -> impl Iterator<Item = (Language, Vec<gangway_hal::Parameter>)> {
+        self.0.recipe.bodies[1..].iter().filter_map(|body| Some((body.language(), body.declared_parameters()?)))
     }
 
     /// One kernel with the Rust body of one and the OpenCL C body of the other, whose parameters must agree.
     pub fn or(&self, other: &Self) -> Result<Self> {
-        self.derive(|recipe| {
-            let (ours, theirs) = (&mut recipe.bodies, other.bodies().clone());
-            if (ours.rust.is_some() && theirs.rust.is_some()) || (ours.opencl.is_some() && theirs.opencl.is_some()) {
+        let joined = self.derive(|recipe| {
+            let theirs = &other.0.recipe;
+            if theirs.bodies.iter().any(|body| self.body_in(body.language()).is_some()) {
                 let (first, second) = (self.name(), other.name());
                 bail!(Argument, "{first} and {second} have the same kind of body; join a Rust and an OpenCL C one");
             }
-            *ours = Bodies { rust: ours.rust.take().or(theirs.rust), opencl: ours.opencl.take().or(theirs.opencl) };
-            recipe.specialized.extend(other.0.recipe.specialized.iter().cloned());
-            recipe.variant_limit = recipe.variant_limit.or(other.0.recipe.variant_limit);
+            recipe.bodies.extend(theirs.bodies.iter().cloned());
+            recipe.bodies.sort_by_key(|body| body.signature().is_none());
+            recipe.specialized.extend(theirs.specialized.iter().cloned());
+            recipe.variant_limit = recipe.variant_limit.or(theirs.variant_limit);
             Ok(())
-        })
+        })?;
+        for (twin, parameters) in joined.twins() {
+            twins::warn_of_order(&*joined.0.recipe.bodies[0], twin, &parameters);
+        }
+        Ok(joined)
     }
 
     /// The same with more options for the OpenCL compiler. A Rust body takes no notice of them.
     pub fn build_options(&self, more: &str) -> Result<Self> {
-        self.derive_opencl(|body| body.with_options(more))
+        self.derive_bodies(|body| body.with_options(more))
     }
 
     /// The same with these enums declared for its OpenCL C body: each a name, and its constants' names.
@@ -108,12 +130,16 @@ impl Kernel {
             let constants = constants.iter().map(|&constant| vec![constant.to_owned()]).collect();
             Arc::new(EnumType { name: name.to_owned(), constants, catch_all: None })
         };
-        self.derive_opencl(|body| body.with_enums(&types.iter().map(declare).collect::<Vec<_>>()))
+        self.derive_bodies(|body| body.with_enums(&types.iter().map(declare).collect::<Vec<_>>()))
     }
 
-    fn derive_opencl(&self, change: impl FnOnce(&OpenClBody) -> Result<OpenClBody>) -> Result<Self> {
+    fn derive_bodies(&self, change: impl Fn(&dyn Body) -> Result<Option<Arc<dyn Body>>>) -> Result<Self> {
         self.derive(|recipe| {
-            recipe.bodies.opencl = recipe.bodies.opencl.as_ref().map(change).transpose()?;
+            for body in &mut recipe.bodies {
+                if let Some(changed) = change(&**body)? {
+                    *body = changed;
+                }
+            }
             Ok(())
         })
     }
@@ -145,14 +171,14 @@ impl Kernel {
 
     /// Which of its bodies have run on `device`.
     pub fn specialization(&self, device: &Device) -> SpecializationKind {
-        let prepared = find(&lock(&self.0.prepared), device);
+        let prepared = find(&self.0.prepared.lock(), device);
         prepared.map_or_else(|| variants::state_in(self.inherited(device)), |prepared| prepared.state())
     }
 
     /// What a bridge must keep in order to drop this kernel, with its builds, and make it again later.
     #[doc(hidden)]
     pub fn history(&self) -> History {
-        let all = lock(&self.0.prepared);
+        let all = self.0.prepared.lock();
         let own = all.iter().map(|prepared| (prepared.device.clone(), prepared.variants.history()));
         own.chain(self.0.inherited.iter().filter(|(device, _)| find(&all, device).is_none()).cloned()).collect()
     }
@@ -161,7 +187,7 @@ impl Kernel {
     #[doc(hidden)]
     #[must_use]
     pub fn resumed(&self, history: History) -> Self {
-        Self(Arc::new(Inner { recipe: self.0.recipe.clone(), prepared: Mutex::default(), inherited: history }))
+        Self::with_history(self.0.recipe.clone(), history)
     }
 
     fn inherited(&self, device: &Device) -> &[u64] {
@@ -170,21 +196,38 @@ impl Kernel {
 
     /// The name of its Rust body, or else of its OpenCL C body.
     pub fn name(&self) -> &str {
-        let Bodies { rust, opencl } = self.bodies();
-        rust.as_deref().map(RustBody::name).or_else(|| opencl.as_ref().map(OpenClBody::name)).unwrap_or_default()
+        self.0.recipe.bodies[0].name()
     }
 
-    pub(crate) fn bodies(&self) -> &Bodies {
-        &self.0.recipe.bodies
+    pub(crate) fn body_in(&self, language: Language) -> Option<&Arc<dyn Body>> {
+        self.0.recipe.bodies.iter().find(|body| body.language() == language)
+    }
+
+    /// What guards all its bodies.
+    fn signature(&self) -> Option<&dyn Signature> {
+        self.0.recipe.bodies[0].signature()
+    }
+
+    /// Why `device` cannot run it, as far as is known without a build.
+    pub(crate) fn obstacle_on(&self, device: &Device) -> Option<String> {
+        let language = device.description().language;
+        match self.body_in(language) {
+            Some(body) => device.0.backend.obstacle(&**body),
+            None => Some(format!("it has no {language} body")),
+        }
+    }
+
+    pub(crate) fn warnings(&self) -> &Warnings {
+        &self.0.warnings
     }
 
     pub(crate) fn prepared(&self, device: &Device, on_build: OnBuild<'_>) -> Result<Arc<Prepared>> {
-        if let Some(prepared) = find(&lock(&self.0.prepared), device) {
+        if let Some(prepared) = find(&self.0.prepared.lock(), device) {
             return Ok(prepared);
         }
         // The back end shares one build among threads that get here together; the first result is kept.
         let built = Arc::new(Prepared::new(self, device, on_build)?);
-        let mut all = lock(&self.0.prepared);
+        let mut all = self.0.prepared.lock();
         Ok(find(&all, device).unwrap_or_else(|| {
             all.push(built.clone());
             built

@@ -4,12 +4,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::bind::Bound;
-use super::variants::{self, Body, Variants};
-use super::{Kernel, OnBuild, signature};
-use crate::activity::{self, Work};
-use crate::backend::{Argument, Program};
-use crate::error::{Result, bail, error};
-use crate::{Arg, Device, Range, SpecializationKind};
+use super::variants::{self, Choice, Variants};
+use super::{Kernel, OnBuild, twins};
+use crate::{Arg, Device, SpecializationKind};
+use gangway_hal::activity::{self, Work};
+use gangway_hal::{Argument, Program, Range, Result, bail};
 
 /// How many variants a device builds unless the kernel says otherwise.
 const DEFAULT_VARIANT_LIMIT: usize = 3;
@@ -20,7 +19,7 @@ pub(crate) struct Prepared {
     pub device: Device,
     general: Arc<dyn Program>,
     pub(super) variants: Variants,
-    /// Whether the Rust body's check must get arguments of its own, because this body takes some value in another
+    /// Whether the signature's check must get arguments of its own, because this body takes some value in another
     /// form: an enum in another order, say.
     needs_own_binding: bool,
 }
@@ -29,21 +28,25 @@ impl Prepared {
     pub(super) fn new(kernel: &Kernel, device: &Device, on_build: OnBuild<'_>) -> Result<Self> {
         let (name, recipe, backend) = (kernel.name(), &kernel.0.recipe, &device.0.backend);
         let start = Instant::now();
-        let general = backend.build(&recipe.bodies).unwrap_or_else(|| {
-            let obstacle = backend.obstacle(&recipe.bodies).unwrap_or_default();
+        let language = device.description().language;
+        let Some(body) = kernel.body_in(language) else {
             let cure = "pick a device with Device.selector().supporting(kernel), or add a body with or(..)";
-            Err(error!(Kernel, "the kernel {name} has no body for {device}: {obstacle}; {cure}"))
-        })?;
+            bail!(Kernel, "the kernel {name} has no body for {device}: it has no {language} body; {cure}");
+        };
+        let general = backend.build(body)?;
         if !general.compiled_ahead() {
             report_build(kernel, device, false, start.elapsed(), on_build);
         }
 
-        // A joined kernel goes by its Rust body's parameter names on every device.
+        // A kernel goes by its signature's parameter names on every device.
         let (mut named, mut needs_own_binding) = (general.parameters(), false);
-        if let Some(rust) = recipe.bodies.rust.as_ref().filter(|_| !device.is_host()) {
-            signature::check_twins(name, rust.parameters(), general.parameters())?;
-            named = rust.parameters();
-            needs_own_binding = !signature::take_same_values(named, general.parameters());
+        if let Some(signature) = kernel.signature().filter(|_| body.signature().is_none()) {
+            twins::check(&*recipe.bodies[0], language, named)?;
+            if body.declared_parameters().is_none() {
+                twins::warn_of_order(&*recipe.bodies[0], language, named);
+            }
+            needs_own_binding = !twins::take_same_values(signature.parameters(), named);
+            named = signature.parameters();
         }
         let default_limit = if general.compiled_ahead() { usize::MAX } else { DEFAULT_VARIANT_LIMIT };
         let indices = variants::indices(name, named, &recipe.specialized)?;
@@ -71,16 +74,24 @@ impl Prepared {
     ) -> Result<()> {
         bound.bind(kernel.name(), self.general.parameters(), args)?;
         self.check_group(range, &bound.arguments).map_err(|error| error.within(kernel.name()))?;
-        let Some(rust) = &kernel.bodies().rust else { return Ok(()) };
+        bound.operands.iter().try_for_each(|operand| operand.check_padding(range, kernel.warnings()))?;
+        let Some(signature) = kernel.signature() else { return Ok(()) };
+        let own = self.needs_own_binding.then(|| {
+            let mut own = Bound::default();
+            own.bind(kernel.name(), signature.parameters(), args).map(|()| own.arguments)
+        });
+        let own = own.transpose()?;
+        let arguments = own.as_ref().unwrap_or(&bound.arguments);
+        signature.check(range, arguments)?;
         for operand in bound.operands.iter_mut().filter(|operand| operand.writes) {
-            operand.is_overwritten = rust.overwrites(range, &bound.arguments, operand.index());
+            operand.is_overwritten = signature.overwrites(range, arguments, operand.index());
         }
-        if !self.needs_own_binding {
-            return rust.check(range, &bound.arguments);
-        }
-        let mut own = Bound::default();
-        own.bind(kernel.name(), rust.parameters(), args)?;
-        rust.check(range, &own.arguments)
+        Ok(())
+    }
+
+    /// Whether a section's offset can cost it a build.
+    pub fn minds_offsets(&self) -> bool {
+        !self.general.compiled_ahead()
     }
 
     fn check_group(&self, range: &Range, arguments: &[Argument]) -> Result<()> {
@@ -94,8 +105,7 @@ impl Prepared {
         {
             bail!(Argument, "a group size of {size} is more than the {most} that {device} allows in that dimension");
         }
-        // A Rust body has one accumulator for each part, and none in group memory.
-        let accumulators = if device.is_host() { 0 } else { items };
+        let accumulators = if device.capabilities().accumulators_in_group_memory { items } else { 0 };
         let bytes = arguments.iter().map(|argument| match argument {
             Argument::Scratch { bytes, .. } => *bytes,
             Argument::FirstPrivate(view) | Argument::Cache(view) => view.bytes,
@@ -118,13 +128,12 @@ impl Prepared {
         arguments: &[Argument],
         check_data: impl FnOnce() -> Result<()>,
         on_build: OnBuild<'_>,
-    ) -> Result<Body> {
-        let check = || check_data().and_then(|()| self.check_ahead(range, arguments));
+    ) -> Result<Choice> {
         let build = |constants: &[_]| {
             let start = Instant::now();
             let variant = self.general.variant(constants).unwrap_or_else(|failure| {
                 let (name, device) = (kernel.name(), &self.device);
-                crate::log!(
+                gangway_hal::log!(
                     Warning,
                     "a variant of {name} failed to build on {device}; using the general body: {failure}"
                 );
@@ -143,26 +152,22 @@ impl Prepared {
             }
             outcome
         };
-        if let Some(body) = self.variants.choose(arguments, check, build)? {
+        if let Some(body) = self.variants.choose(arguments, check_data, build)? {
             let is_small_enough = |group: [u64; 3]| group.iter().product::<u64>() <= body.program.max_group_size();
             // A variant may need more registers than the general body, which alone the caller can ask about.
-            if range.group_size().is_none_or(is_small_enough) && ready(&*body.program, true).is_ok() {
-                return Ok(body);
+            if range.group_size().is_none_or(is_small_enough)
+                && let Ok(workspace_bytes) = ready(&*body.program, true)
+            {
+                return Ok(Choice { workspace_bytes, ..body });
             }
         }
-        ready(&*self.general, false)?;
-        Ok(Body { program: self.general.clone(), variant: None })
+        Ok(Choice { workspace_bytes: ready(&*self.general, false)?, program: self.general.clone(), variant: None })
     }
 
-    /// Asks the general body about a launch, where that builds nothing.
-    fn check_ahead(&self, range: &Range, arguments: &[Argument]) -> Result<()> {
-        if self.general.compiled_ahead() { self.general.ready(range, arguments) } else { Ok(()) }
-    }
-
-    /// Records that a [`Body`] has been enqueued.
+    /// Records that a [`Choice`] has been enqueued.
     pub fn note(&self, kernel: &Kernel, variant: Option<usize>) {
         if let Some(state) = self.variants.note(variant) {
-            crate::log!(Debug, "{} on {} is now {state}", kernel.name(), self.device);
+            gangway_hal::log!(Debug, "{} on {} is now {state}", kernel.name(), self.device);
         }
     }
 }

@@ -1,25 +1,26 @@
 //! The variants of one kernel on one device, and its [`SpecializationKind`].
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use gangway_enums::JavaEnum;
+use gangway_hal::{Argument, Constant, Parameter, ParameterKind, Program, Result, bail};
+use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use crate::SpecializationKind::{self, Generic, Polymorphic, Specialized};
-use crate::backend::{Argument, Constant, Parameter, ParameterKind, Program};
-use crate::error::{Result, bail};
-use crate::sync::lock;
 
 type Constants = SmallVec<[Constant; 4]>;
 /// Threads that want the same variant wait for one build here. It holds `None` if that failed.
 type Slot = Arc<OnceLock<Option<Arc<dyn Program>>>>;
 
 /// What a launch runs.
-pub(crate) struct Body {
+pub(crate) struct Choice {
     pub program: Arc<dyn Program>,
     /// Which variant it is; `None` for the general body.
     pub variant: Option<usize>,
+    /// See [`Program::ready`].
+    pub workspace_bytes: u64,
 }
 
 pub(super) struct Variants {
@@ -46,7 +47,7 @@ impl Variants {
     pub fn history(&self) -> Vec<u64> {
         let first_run = self.first_run.get().map_or(0, |first| first + 1);
         let mut words = vec![self.state().ordinal() as u64, first_run as u64];
-        words.extend(lock(&self.slots).iter().flat_map(|(constants, _)| constants).map(|constant| constant.bits));
+        words.extend(self.slots.lock().iter().flat_map(|(constants, _)| constants).map(|constant| constant.bits));
         words
     }
 
@@ -67,7 +68,7 @@ impl Variants {
         arguments: &[Argument],
         check: impl FnOnce() -> Result<()>,
         build: impl Fn(&[Constant]) -> Option<Arc<dyn Program>>,
-    ) -> Result<Option<Body>> {
+    ) -> Result<Option<Choice>> {
         if self.indices.is_empty() {
             return Ok(None);
         }
@@ -79,7 +80,7 @@ impl Variants {
 
         let mut found = self.slot(&constants, false);
         if found.is_none() {
-            if self.may_add(lock(&self.slots).len()) {
+            if self.may_add(self.slots.lock().len()) {
                 // Where asking is free, values that have no variant take no slot.
                 if self.compiled_ahead && build(&constants).is_none() {
                     return Ok(None);
@@ -91,7 +92,7 @@ impl Variants {
         }
         Ok(found.and_then(|(number, slot)| {
             let program = slot.get_or_init(|| build(&constants)).clone()?;
-            Some(Body { program, variant: Some(number) })
+            Some(Choice { program, variant: Some(number), workspace_bytes: 0 })
         }))
     }
 
@@ -100,7 +101,7 @@ impl Variants {
     }
 
     fn slot(&self, constants: &Constants, add: bool) -> Option<(usize, Slot)> {
-        let mut slots = lock(&self.slots);
+        let mut slots = self.slots.lock();
         let number = slots.iter().position(|(known, _)| known == constants).or_else(|| {
             (add && self.may_add(slots.len())).then(|| {
                 slots.push((constants.clone(), Slot::default()));
@@ -110,7 +111,7 @@ impl Variants {
         Some((number, slots[number].1.clone()))
     }
 
-    /// Records a launch of a [`Body`], and returns the new state if that changes it.
+    /// Records a launch of a [`Choice`], and returns the new state if that changes it.
     pub fn note(&self, variant: Option<usize>) -> Option<SpecializationKind> {
         let reached = match variant {
             Some(number) if *self.first_run.get_or_init(|| number) == number => Specialized,
@@ -132,11 +133,7 @@ pub(super) fn state_in(history: &[u64]) -> SpecializationKind {
 pub(super) fn indices(kernel: &str, parameters: &[Parameter], names: &[String]) -> Result<Vec<usize>> {
     let index_of = |name: &String| {
         let Some(index) = parameters.iter().position(|parameter| parameter.name == *name) else {
-            bail!(
-                Argument,
-                "{kernel}({}) has no parameter {name} to specialize on",
-                super::signature::list(parameters)
-            );
+            bail!(Argument, "{kernel}({}) has no parameter {name} to specialize on", super::twins::list(parameters));
         };
         match parameters[index].kind {
             ParameterKind::Pointer(_)

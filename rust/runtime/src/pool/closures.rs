@@ -2,16 +2,17 @@
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fmt, ptr, thread};
 
+use gangway_hal::{Error, Result, bail, error, log};
+use parking_lot::{Condvar, Mutex};
+
 use super::task::{Promise, Task};
 use super::{Dispatcher, Options, PoolConfig, PoolStats};
-use crate::error::{bail, error};
-use crate::sync::lock;
-use crate::{Error, FinishAction, Queue, Result, log};
+use crate::{FinishAction, Queue};
 
 /// Runs closures on its own threads, each with a queue to itself. Dropping it closes it.
 pub struct Pool(Arc<Shared>);
@@ -174,14 +175,14 @@ impl Shared {
         }
         let start = Instant::now();
         self.blocked.fetch_add(1, SeqCst);
-        let mut room = lock(&self.room);
+        let mut room = self.room.lock();
         let admitted = loop {
             match self.dispatcher.offer(&mut job, options, None) {
                 Ok(None) => {}
                 settled => break settled,
             }
             let Some(left) = wait.checked_sub(start.elapsed()) else { break Ok(None) };
-            room = self.room_made.wait_timeout(room, left).unwrap_or_else(PoisonError::into_inner).0;
+            self.room_made.wait_for(&mut room, left);
         };
         drop(room);
         self.blocked.fetch_sub(1, SeqCst);
@@ -190,7 +191,7 @@ impl Shared {
 
     pub(super) fn announce_room(&self) {
         if self.blocked.load(SeqCst) > 0 {
-            drop(lock(&self.room));
+            drop(self.room.lock());
             self.room_made.notify_all();
         }
     }

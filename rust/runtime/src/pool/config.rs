@@ -1,7 +1,8 @@
 //! What a pool is made of.
 
-use crate::error::bail;
-use crate::{Device, DeviceType, FinishAction, Kernel, Result, Selector};
+use gangway_hal::{Result, bail};
+
+use crate::{Device, DeviceType, FinishAction, Kernel, Selector};
 
 /// The devices and limits of a pool.
 #[derive(Clone, Debug)]

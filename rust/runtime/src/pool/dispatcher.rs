@@ -1,15 +1,14 @@
 //! A pool without its threads: the scheduler, the queues and the finish actions.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
 use gangway_enums::JavaEnum;
+use gangway_hal::{Error, Result, bail, error, log};
+use parking_lot::Mutex;
 
 use super::scheduler::{Counts, Refusal, Scheduler};
 use super::{Options, PoolConfig, PoolStats};
-use crate::error::{bail, error};
-use crate::sync::lock;
-use crate::{Device, Error, FinishAction, Queue, Result, log};
+use crate::{Device, FinishAction, Queue};
 
 const MAX_QUEUES: usize = 4096;
 const ACTION_BITS: u32 = 2;
@@ -43,7 +42,7 @@ struct Outcomes {
 }
 
 /// A lent seat, to be passed to [`Dispatcher::reclaim`].
-pub struct Loan {
+pub struct LentSeat {
     /// Above 0 and below 2^62.
     pub token: u64,
     /// The lender must start another thread for the seat.
@@ -144,29 +143,29 @@ impl<T> Dispatcher<T> {
             FinishAction::Flush => seat.queue.flush(),
             FinishAction::Finish => seat.queue.finish(),
         };
-        *lock(&seat.outcomes).of(task_failed || applied.is_err()) += 1;
-        applied.inspect_err(|error| *lock(&seat.failure) = Some(error.clone()))
+        *seat.outcomes.lock().of(task_failed || applied.is_err()) += 1;
+        applied.inspect_err(|error| *seat.failure.lock() = Some(error.clone()))
     }
 
     /// The failure that [`Self::conclude`] last returned for this seat.
     pub fn last_failure(&self, seat: usize) -> Result<()> {
-        lock(&self.seats[seat].failure).clone().map_or(Ok(()), Err)
+        self.seats[seat].failure.lock().clone().map_or(Ok(()), Err)
     }
 
     /// Counts the seat's task as cancelled, in place of running and concluding it.
     pub fn skip(&self, seat: usize) {
-        lock(&self.seats[seat].outcomes).cancelled += 1;
+        self.seats[seat].outcomes.lock().cancelled += 1;
     }
 
     /// Says that what the seat's task concluded with reached nobody, which makes it a cancelled one.
     pub fn disown(&self, seat: usize, task_failed: bool, action_failed: bool) {
-        let mut outcomes = lock(&self.seats[seat].outcomes);
+        let mut outcomes = self.seats[seat].outcomes.lock();
         *outcomes.of(task_failed || action_failed) -= 1;
         outcomes.cancelled += 1;
         drop(outcomes);
         if action_failed && let Err(error) = self.last_failure(seat) {
             log!(Error, "a command of a cancelled task failed: {error}");
-            lock(&self.unclaimed).get_or_insert((error, 0)).1 += 1;
+            self.unclaimed.lock().get_or_insert((error, 0)).1 += 1;
         }
     }
 
@@ -193,14 +192,14 @@ impl<T> Dispatcher<T> {
 
     /// Frees the seat while its task waits; `awaited` is a task whose end is sure to end that wait. `None` if the
     /// calling thread does not hold the seat.
-    pub fn lend(&self, seat: usize, awaited: Option<u64>) -> Option<Loan> {
+    pub fn lend(&self, seat: usize, awaited: Option<u64>) -> Option<LentSeat> {
         let mut token = 0;
         let needs_thread = self.scheduler.lend(seat, awaited, |number| {
             let seat = &self.seats[seat];
             token = (number << ACTION_BITS) | (seat.task.load(Relaxed) % (1 << ACTION_BITS));
             seat.resume(0);
         })?;
-        Some(Loan { token, needs_thread })
+        Some(LentSeat { token, needs_thread })
     }
 
     /// Waits for a lent seat, and takes it back.
@@ -239,7 +238,7 @@ impl<T> Dispatcher<T> {
     /// The counts so far.
     pub fn stats(&self) -> PoolStats {
         // Outcomes first, so that they never add up to more than was submitted.
-        let outcomes: Vec<_> = self.seats.iter().map(|seat| *lock(&seat.outcomes)).collect();
+        let outcomes: Vec<_> = self.seats.iter().map(|seat| *seat.outcomes.lock()).collect();
         let sum = |count: fn(&Outcomes) -> u64| outcomes.iter().map(count).sum::<u64>();
         let Counts { submitted, withdrawn, waiting } = self.scheduler.counts();
         PoolStats {
@@ -262,7 +261,7 @@ impl<T> Dispatcher<T> {
     }
 
     fn take_unclaimed(&self) -> Result<()> {
-        match lock(&self.unclaimed).take() {
+        match self.unclaimed.lock().take() {
             None => Ok(()),
             Some((first, count)) => Err(first.within(format_args!("commands of {count} cancelled task(s) failed"))),
         }

@@ -16,7 +16,6 @@
 mod closures;
 mod config;
 mod dispatcher;
-mod pace;
 mod primitives;
 mod scheduler;
 mod task;
@@ -24,7 +23,7 @@ mod task;
 pub use self::closures::Pool;
 pub use self::config::PoolConfig;
 #[doc(hidden)]
-pub use self::dispatcher::{Dispatcher, Loan};
+pub use self::dispatcher::{Dispatcher, LentSeat};
 pub use self::task::Task;
 use crate::{Device, FinishAction, QueueStats};
 

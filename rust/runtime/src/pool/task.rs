@@ -1,14 +1,14 @@
 //! The result of a closure, once it has one.
 
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+
+use gangway_hal::{Result, error};
+use parking_lot::{Condvar, Mutex};
 
 use super::closures::Shared;
 use super::primitives::spin_until;
-use crate::Result;
-use crate::error::error;
-use crate::sync::lock;
 
 /// A submitted task. Dropping this does not cancel it.
 pub struct Task<R> {
@@ -36,7 +36,7 @@ impl<R> Promise<R> {
     }
 
     pub(super) fn fulfil(&self, result: Result<R>) {
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         state.result = Some(result);
         self.done.store(true, Relaxed);
         if state.joiner_sleeps {
@@ -46,13 +46,13 @@ impl<R> Promise<R> {
 
     fn take(&self) -> Result<R> {
         spin_until(|| self.done.load(Relaxed));
-        let mut state = lock(&self.state);
+        let mut state = self.state.lock();
         loop {
             if let Some(result) = state.result.take() {
                 return result;
             }
             state.joiner_sleeps = true;
-            state = self.fulfilled.wait(state).unwrap_or_else(PoisonError::into_inner);
+            self.fulfilled.wait(&mut state);
         }
     }
 }
@@ -86,10 +86,10 @@ impl<R> Task<R> {
             dispatcher.hurry(self.number);
             Some((seat, dispatcher.lend(seat, Some(self.number))?))
         };
-        let Some((seat, loan)) = seat.and_then(lend) else { return self.promise.take() };
-        let started = if loan.needs_thread { self.pool.start_thread(seat) } else { Ok(()) };
+        let Some((seat, lent)) = seat.and_then(lend) else { return self.promise.take() };
+        let started = if lent.needs_thread { self.pool.start_thread(seat) } else { Ok(()) };
         let result = started.and_then(|()| self.promise.take());
-        dispatcher.reclaim(seat, loan.token);
+        dispatcher.reclaim(seat, lent.token);
         result
     }
 }

@@ -2,9 +2,8 @@
 //!
 //! Each belongs to a scope: the pool task that enqueued the command, or [`NO_TASK`].
 
+use gangway_hal::{Error, Result};
 use smallvec::SmallVec;
-
-use crate::{Error, Result};
 
 /// The scope of commands that no pool task enqueued. It never ends.
 pub(super) const NO_TASK: u64 = 0;
@@ -53,7 +52,7 @@ impl Failures {
 
     fn add(&mut self, mut failure: Failure) {
         if failure.scope != NO_TASK && !self.open_scopes.contains(&failure.scope) {
-            crate::log!(Error, "a command failed after its task had completed: {}", failure.first);
+            gangway_hal::log!(Error, "a command failed after its task had completed: {}", failure.first);
             failure.scope = ORPHANS;
         }
         match self.by_scope.iter_mut().find(|known| known.scope == failure.scope) {

@@ -7,14 +7,14 @@ use std::ptr::NonNull;
 use std::time::Instant;
 
 use super::Inner;
+use super::launch::mirrors;
 use super::mapping::Request;
 use super::slices::Slices;
-use crate::activity::{self, Work};
-use crate::backend::host::memory;
-use crate::backend::{Argument, Flow, InPlace, Start, Streamed, View};
-use crate::data::{HostLock, Loan, Span, clusters};
+use crate::data::{HostLock, Pinnable, Span, clusters};
 use crate::kernel::{Operand, Source};
-use crate::{Kernel, Range, Result};
+use crate::{Device, Kernel};
+use gangway_hal::activity::{self, Work};
+use gangway_hal::{Argument, Flow, HostBytes, InPlace, Pattern, Range, Result, Start, Streamed, View};
 
 /// Less than this is copied as quickly as it is lent.
 const LEND_FROM_BYTES: u64 = 4 << 10;
@@ -36,12 +36,14 @@ pub(super) struct Lending<'o, 'a> {
 }
 
 struct Lent<'o, 'a> {
+    device: &'o Device,
     operand: &'o Operand<'a>,
-    loan: Box<dyn Loan + 'a>,
+    memory: Box<dyn Pinnable + 'a>,
 }
 
 struct Pinned<'a> {
-    loan: &'a dyn Loan,
+    device: &'a Device,
+    memory: &'a dyn Pinnable,
     start: NonNull<u8>,
 }
 
@@ -51,13 +53,13 @@ impl Lent<'_, '_> {
     }
 
     fn pin(&self) -> Result<Pinned<'_>> {
-        Ok(Pinned { loan: &*self.loan, start: self.loan.pin()? })
+        Ok(Pinned { device: self.device, memory: &*self.memory, start: self.memory.pin()? })
     }
 
     /// Pins it, and points its argument at it. The argument must be set anew before it is used without the pin.
     fn pin_for(&self, arguments: &mut [Argument]) -> Result<Pinned<'_>> {
         let pinned = self.pin()?;
-        // SAFETY: the loan is of the operand's section, and the callers keep to the rule above.
+        // SAFETY: the memory is of the operand's section, and the callers keep to the rule above.
         self.operand.set_view(arguments, unsafe { pinned.view(0, self.bytes()) });
         Ok(pinned)
     }
@@ -66,9 +68,9 @@ impl Lent<'_, '_> {
     fn clear(&self) -> Result<()> {
         (0..self.bytes()).step_by(CLEAR_BYTES as usize).try_for_each(|offset| {
             let pinned = self.pin()?;
-            // SAFETY: the chunk is inside the loan, and the view ends before the pin does.
+            // SAFETY: the chunk is inside the memory, and the view ends before the pin does.
             let view = unsafe { pinned.view(offset, CLEAR_BYTES.min(self.bytes() - offset)) };
-            view.memory.map_or(Ok(()), |memory| memory.clear(view.bytes))
+            self.device.fill_now(view, Pattern::ZERO)
         })
     }
 }
@@ -76,16 +78,17 @@ impl Lent<'_, '_> {
 impl Pinned<'_> {
     /// # Safety
     ///
-    /// The range must be inside the loan, and the view must not be used once `self` has been dropped.
+    /// The range must be inside the memory, and the view must not be used once `self` has been dropped.
     unsafe fn view(&self, offset: u64, bytes: u64) -> View {
-        // SAFETY: the loan keeps its bytes at `start` until `self` is dropped.
-        View { memory: Some(unsafe { memory::lent(self.start.add(offset as usize), bytes) }), offset: 0, bytes }
+        // SAFETY: the memory keeps its bytes at `start` until `self` is dropped.
+        let lent = unsafe { HostBytes::new(self.start.add(offset as usize), bytes as usize, None) };
+        View { memory: Some(self.device.0.backend.share(lent)), offset: 0, bytes }
     }
 }
 
 impl Drop for Pinned<'_> {
     fn drop(&mut self) {
-        self.loan.unpin(self.start);
+        self.memory.unpin(self.start);
     }
 }
 
@@ -125,9 +128,9 @@ fn stream<'a>(
 }
 
 impl Inner {
-    /// The loans for a launch that can run in place. It makes the checks that such a launch needs.
+    /// The lent memory for a launch that can run in place. It makes the checks that such a launch needs.
     pub(super) fn lend<'o, 'a>(
-        &self,
+        &'o self,
         body: &dyn InPlace,
         range: &Range,
         arguments: &[Argument],
@@ -137,10 +140,10 @@ impl Inner {
             return Ok(None);
         }
         let (books, spans) = self.place(self.lock(), operands)?;
-        drop(books);
-        if spans.iter().any(Option::is_some) {
+        if spans.iter().any(Option::is_some) || !mirrors(&books, operands).is_empty() {
             return Ok(None);
         }
+        drop(books);
         self.check_stage(operands, &spans)?;
         let sections = || operands.iter().map(|operand| operand.host().section);
         if sections().enumerate().any(|(index, later)| sections().take(index).any(|earlier| earlier.overlaps(&later))) {
@@ -150,10 +153,10 @@ impl Inner {
         let (mut fixed, mut movable, mut copied) = (Vec::new(), Vec::new(), Vec::new());
         for operand in operands {
             let host = operand.host();
-            let lend = || host.data().lend(host.section.start, host.section.bytes, operand.alignment);
+            let lend = || host.data().lend(host.section.start, host.section.bytes, operand.pointer.alignment);
             match may_lend(operand).then(lend).flatten() {
-                Some(loan) if loan.may_move() => movable.push(Lent { operand, loan }),
-                Some(loan) => fixed.push(Lent { operand, loan }),
+                Some(memory) if memory.may_move() => movable.push(Lent { device: &self.device, operand, memory }),
+                Some(memory) => fixed.push(Lent { device: &self.device, operand, memory }),
                 None => copied.push(operand),
             }
         }
@@ -190,7 +193,7 @@ impl Inner {
         for (index, operand) in copied.iter().enumerate() {
             groups.extend(clusters(std::iter::once((index, operand.host().section)))?);
         }
-        let spans = self.fill(&groups, |index| Request::of(copied[index]))?;
+        let spans = self.fill(&groups, |index| Request::of(copied[index]), None)?;
         copied.iter().zip(&spans).for_each(|(operand, span)| operand.set_view(&mut arguments, span.view()));
         drop(self.settle(self.lock())?);
         self.check_open()?;
@@ -198,15 +201,15 @@ impl Inner {
         let reached = || lending.reached.iter();
         let exclusive = HostLock::for_kernel(reached().map(|operand| (operand.host(), operand.writes)));
         for operand in reached().filter(|operand| operand.map().copy_in) {
-            self.account(operand.host(), true, || Ok(()))?;
+            self.count_transfer(operand.host(), true, || Ok(()))?;
         }
         let lent = lending.fixed.iter().chain(&lending.movable);
         lent.filter(|lent| start_of(lent.operand) == Start::Zeros).try_for_each(Lent::clear)?;
         let counters = &self.status.counters;
         counters.launches.add(1);
         match lending.streamed.len() == lending.reached.len() {
-            true => crate::log!(Trace, "the host runs a launch over {range}, and copies as it goes"),
-            false => crate::log!(Trace, "the host runs a launch over {range} on the caller's own memory"),
+            true => gangway_hal::log!(Trace, "the host runs a launch over {range}, and copies as it goes"),
+            false => gangway_hal::log!(Trace, "the host runs a launch over {range} on the caller's own memory"),
         }
         let start = Instant::now();
         self.run_lent(body, range, arguments, lending)?;
@@ -216,7 +219,7 @@ impl Inner {
         activity::report(Work::Launch { kernel: kernel.name(), indices: range.count() }, self.device.name(), duration);
 
         for operand in reached().filter(|operand| operand.writes) {
-            self.account(operand.host(), false, || Ok(()))?;
+            self.count_transfer(operand.host(), false, || Ok(()))?;
         }
         let mut outputs = copied.iter().zip(&spans).filter(|(operand, _)| operand.writes && operand.map().copy_out);
         outputs.try_for_each(|(operand, span)| self.download(span, operand.host()))
@@ -259,12 +262,13 @@ fn run_rest_on_copies(
     movable: &[Lent<'_, '_>],
     spans: Vec<Span>,
 ) -> Result<()> {
-    crate::log!(Trace, "the launch over {range} is slow enough to go on with copies, from the index {first}");
-    let copies = || movable.iter().map(|lent| lent.operand).zip(&spans);
-    for (operand, span) in copies() {
-        span.copy_from(operand.host())?;
+    gangway_hal::log!(Trace, "the launch over {range} is slow enough to go on with copies, from the index {first}");
+    let copies = || movable.iter().zip(&spans);
+    for (Lent { device, operand, .. }, span) in copies() {
+        device.write_now(span.view(), operand.host())?;
         operand.set_view(&mut arguments, span.view());
     }
     body.run(range, &arguments, first..range.count(), &[])?;
-    copies().filter(|(operand, _)| operand.writes).try_for_each(|(operand, span)| span.copy_to(operand.host()))
+    let mut outputs = copies().filter(|(lent, _)| lent.operand.writes);
+    outputs.try_for_each(|(lent, span)| lent.device.read_now(span.view(), lent.operand.host()))
 }

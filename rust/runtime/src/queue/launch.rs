@@ -1,15 +1,27 @@
 //! Launching a kernel.
 
-use std::sync::Arc;
+use gangway_hal::{Argument, Command, LogLevel, Range, Result, View, log};
+use smallvec::SmallVec;
 
 use super::claim::any_claimed;
 use super::ledger::{Books, Entry, Locked, Ticket, Use, damaged};
-use super::staging::{self, Spans, Staged};
-use super::{Inner, Queue};
-use crate::backend::{Argument, Command, Program, View};
+use super::staging::{self, Output, Spans, Staged};
+use super::{Inner, Queue, Step};
 use crate::data::Span;
-use crate::kernel::{Bound, Operand};
-use crate::{Arg, Kernel, Range, Result};
+use crate::kernel::{Bound, Choice, Operand, Source};
+use crate::{Arg, Kernel};
+
+/// How far an attempt at a launch got.
+enum Attempt<'a> {
+    Done,
+    /// It is enqueued, and its caller waits for the ticket. The result tells whether all its commands are.
+    CopiesBack(Option<Ticket>, Staged<'a>, Result<()>),
+    /// Another thread has mapped or unmapped its data, which now needs another build.
+    Overtaken,
+}
+
+/// The mappings of a launch's reductions, each with the index of its operand.
+type Mirrors = SmallVec<[(usize, Span); 1]>;
 
 impl Queue {
     /// Runs `kernel` once for each index of `range`.
@@ -22,38 +34,55 @@ impl Queue {
         let add_time = |duration| counters.add_time(&counters.build_nanos, duration);
         let on_build = counters.profiling.then_some(&add_time as _);
         let prepared = kernel.prepared(&queue.device, on_build)?;
-        let mut bound = Bound::default();
-        prepared.bind(kernel, &range, args, &mut bound)?;
-
-        if range.count() == 0 {
-            return queue.apply_clauses(&bound.operands);
+        let mut may_make_room = true;
+        loop {
+            let mut bound = Bound::default();
+            prepared.bind(kernel, &range, args, &mut bound)?;
+            let attempt = if range.count() == 0 {
+                queue.run(None, &mut bound)
+            } else {
+                if prepared.minds_offsets() && bound.operands.iter().any(Operand::may_be_offset) {
+                    queue.foresee_offsets(&mut bound)?;
+                }
+                if log::enabled(LogLevel::Warning) && bound.operands.iter().any(staging::is_suspect) {
+                    let spans = queue.locate(&queue.lock(), &bound.operands)?;
+                    staging::warn_of_clauses(&bound.operands, &spans, kernel.warnings());
+                }
+                // A launch that is going to be refused must not use up one of the variants.
+                let check_data = || queue.check_data(&bound.operands);
+                let choice = prepared.choose(kernel, &range, &bound.arguments, check_data, on_build)?;
+                let variant = choice.variant;
+                if let Some(in_place) = choice.program.in_place()
+                    && let Some(lending) = queue.lend(in_place, &range, &bound.arguments, &bound.operands)?
+                {
+                    prepared.note(kernel, variant);
+                    return queue.run_in_place(kernel, in_place, &range, bound.arguments, &lending);
+                }
+                let attempt = queue.run(Some((kernel, choice, range)), &mut bound);
+                if let Ok(Attempt::Done | Attempt::CopiesBack(..)) = attempt {
+                    prepared.note(kernel, variant);
+                }
+                attempt
+            };
+            match attempt {
+                Ok(Attempt::Done) => return Ok(()),
+                Ok(Attempt::CopiesBack(last, staged, enqueued)) => return queue.copy_back(last, &staged, enqueued),
+                Ok(Attempt::Overtaken) => {}
+                Err(error) if error.device_is_full() && may_make_room && queue.device.make_room() => {
+                    may_make_room = false
+                }
+                Err(error) => return Err(error),
+            }
         }
-        if !queue.device.is_host() && bound.operands.iter().any(Operand::may_be_offset) {
-            queue.foresee_offsets(&mut bound)?;
-        }
-        // A launch that is going to be refused must not use up one of the variants.
-        let check_data = || queue.check_data(&bound.operands);
-        let body = prepared.choose(kernel, &range, &bound.arguments, check_data, on_build)?;
-        if let Some(in_place) = body.program.in_place()
-            && let Some(lending) = queue.lend(in_place, &range, &bound.arguments, &bound.operands)?
-        {
-            prepared.note(kernel, body.variant);
-            return queue.run_in_place(kernel, in_place, &range, bound.arguments, &lending);
-        }
-        let staged = queue.run(kernel, body.program, range, &mut bound)?;
-        prepared.note(kernel, body.variant);
-        staged.map_or(Ok(()), |(ticket, staged)| queue.copy_back(Some(ticket), &staged))
     }
 }
 
 impl Inner {
-    /// Gives the views their likely offsets. These can cost a build, which should not happen under the lock.
+    /// Gives the views their offsets. These can cost a build, which must not happen under the lock.
     fn foresee_offsets(&self, bound: &mut Bound<'_>) -> Result<()> {
         let spans = self.locate(&self.lock(), &bound.operands)?;
-        for (operand, span) in bound.operands.iter().zip(spans) {
-            if let Some(span) = span {
-                operand.set_view(&mut bound.arguments, View { memory: None, ..span.view() });
-            }
+        for (operand, offset) in bound.operands.iter().zip(staging::offsets(&bound.operands, &spans)?) {
+            operand.set_view(&mut bound.arguments, View { memory: None, offset, bytes: operand.bytes() });
         }
         Ok(())
     }
@@ -66,61 +95,62 @@ impl Inner {
         self.check_stage(operands, &spans)
     }
 
-    /// All that an empty launch does.
-    fn apply_clauses(&self, operands: &[Operand<'_>]) -> Result<()> {
-        let (books, _, staged) = self.gather(operands)?;
-        drop(books);
-        self.status.counters.launches.add(1);
-        self.copy_back(None, &staged)
-    }
-
-    /// Stages the data and enqueues the program. It returns what is left to copy back, if anything.
-    fn run<'a>(
-        &self,
-        kernel: &Kernel,
-        program: Arc<dyn Program>,
-        range: Range,
-        bound: &mut Bound<'a>,
-    ) -> Result<Option<(Ticket, Staged<'a>)>> {
+    /// Stages the data, and enqueues the program with all that goes before and after it. An empty launch has no program,
+    /// and only applies its clauses. After an error, the caller's and the device's data are as they were.
+    fn run<'a>(&self, work: Option<(&Kernel, Choice, Range)>, bound: &mut Bound<'a>) -> Result<Attempt<'a>> {
         let (mut arguments, operands) = (std::mem::take(&mut bound.arguments), &bound.operands[..]);
-        let workspace = match program.workspace_bytes(&range, &arguments)? {
+        let workspace = match work.as_ref().map_or(0, |(_, choice, _)| choice.workspace_bytes) {
             0 => None,
             bytes => Some(self.device.new_storage(bytes, false).map_err(|error| error.within("its partial results"))?),
         };
-        let (mut books, mut spans, mut staged) = self.gather(operands)?;
+        let (mut books, mut spans, mut staged, mirrors) = self.gather(operands)?;
         staged.temporaries.extend(workspace.clone());
-        let mut entry = Entry {
-            launch: Some((kernel.clone(), range.count())),
-            temporary_bytes: staged.temporaries.iter().map(|span| span.bytes).sum(),
-            awaited: !staged.outputs.is_empty(),
-            ..Entry::default()
-        };
-        for (operand, span) in operands.iter().zip(spans.iter_mut().filter_map(Option::take)) {
-            operand.set_view(&mut arguments, span.view());
-            if span.bytes > 0 {
-                entry.uses.push((span, if operand.writes { Use::Modify } else { Use::Read }));
+        let result_of = |index: usize| spans[index].as_ref().expect("each operand has storage");
+        let mut after: Vec<_> = mirrors.iter().map(|(index, mirror)| Step::copy(result_of(*index), mirror)).collect();
+
+        let mut launch = None;
+        if let Some((kernel, Choice { program, .. }, range)) = work {
+            let mut entry = Entry {
+                launch: Some((kernel.clone(), range.count())),
+                temporary_bytes: staged.temporaries.iter().map(|span| span.bytes).sum(),
+                awaited: !staged.outputs.is_empty(),
+                ..Entry::default()
+            };
+            for (operand, span) in operands.iter().zip(spans.iter_mut().filter_map(Option::take)) {
+                if span.offset != 0 && !program.compiled_ahead() && operand.offset_in(&arguments) == 0 {
+                    return Ok(Attempt::Overtaken);
+                }
+                operand.set_view(&mut arguments, span.view());
+                if span.bytes > 0 {
+                    entry.uses.push((span, if operand.writes { Use::Modify } else { Use::Read }));
+                }
             }
+            refuse_known_damage(&books, entry.uses.iter().map(|(span, _)| span))?;
+            if let Some(workspace) = workspace {
+                arguments.push(Argument::Global(workspace.view()));
+                entry.uses.push((workspace, Use::Overwrite));
+            }
+            launch = Some(Step { command: Command::Launch { program, range, arguments }, entry });
         }
-        refuse_known_damage(&books, entry.uses.iter().map(|(span, _)| span))?;
-        if let Some(workspace) = workspace {
-            arguments.push(Argument::Global(workspace.view()));
-            entry.uses.push((workspace, Use::Overwrite));
+        let mut last = None;
+        for step in staged.before.drain(..) {
+            last = Some(self.enqueue(&mut books, step)?);
         }
-        for (source, snapshot) in &staged.snapshots {
-            let command = Command::Copy { source: source.view(), target: snapshot.view() };
-            let uses = [(source.clone(), Use::Read), (snapshot.clone(), Use::Overwrite)].into_iter().collect();
-            self.enqueue(&mut books, command, Entry { uses, awaited: true, ..Entry::default() })?;
+        if let Some(launch) = launch {
+            last = Some(self.enqueue(&mut books, launch)?);
         }
-        let ticket = self.enqueue(&mut books, Command::Launch { program, range, arguments }, entry)?;
-        drop(books);
         self.status.counters.launches.add(1);
         if staged.outputs.is_empty() {
-            for span in &staged.temporaries {
-                span.storage.release();
-            }
-            return Ok(None);
+            drop(books);
+            return Ok(Attempt::Done);
         }
-        Ok(Some((ticket, staged)))
+        for Output { span, in_stream, .. } in &staged.outputs {
+            after.extend(in_stream.iter().map(|(transit, report)| Step::download(span, transit, report)));
+        }
+        let enqueued = after
+            .into_iter()
+            .try_for_each(|step| self.enqueue(&mut books, step.awaited()).map(|ticket| last = Some(ticket)));
+        Ok(Attempt::CopiesBack(last, staged, enqueued))
     }
 
     /// Finds the storage that exists, once no other call is copying to or from it.
@@ -132,7 +162,7 @@ impl Inner {
         loop {
             let spans = self.locate(&books, operands)?;
             if !any_claimed(spans.iter().flatten()) {
-                if self.device.is_host() {
+                if !self.device.capabilities().overlapping_writes {
                     staging::check_exclusive(operands, &spans)?;
                 }
                 staging::check_alignment(operands, &spans)?;
@@ -143,36 +173,55 @@ impl Inner {
     }
 
     /// Storage for every operand, and the lock under which it is sure to be usable.
-    fn gather<'a>(&self, operands: &[Operand<'a>]) -> Result<(Locked<'static>, Spans, Staged<'a>)> {
+    fn gather<'a>(&self, operands: &[Operand<'a>]) -> Result<(Locked<'static>, Spans, Staged<'a>, Mirrors)> {
         loop {
             let (mut books, mut spans) = self.place(self.admit()?, operands)?;
             if staging::is_in_place(operands, &spans) {
-                return Ok((books, spans, Staged::default()));
+                return Ok((books, spans, Staged::default(), Mirrors::new()));
             }
             // Earlier launches may be done with temporary storage that this one can reuse.
-            books.poll_lane(self.lane);
+            books.poll_account(self.account);
             drop(books);
             let shared: Vec<_> = spans.iter().flatten().cloned().collect();
             let staged = self.stage(operands, &mut spans)?;
             staging::check_alignment(operands, &spans)?;
             let mut books = self.lock();
-            while any_claimed(&shared) {
+            let mirrors = loop {
+                let mirrors = mirrors(&books, operands);
+                if !any_claimed(shared.iter().chain(mirrors.iter().map(|(_, span)| span))) {
+                    break mirrors;
+                }
                 books = self.ledger().await_claim(books);
-            }
+            };
             // Otherwise another thread has unmapped something meanwhile.
             if shared.iter().all(|span| span.storage.is_live()) {
-                return Ok((books, spans, staged));
+                return Ok((books, spans, staged, mirrors));
             }
         }
     }
 
-    fn copy_back(&self, launch: Option<Ticket>, staged: &Staged<'_>) -> Result<()> {
-        drop(self.ledger().complete(self.lock(), launch));
-        if let Some(failure) = staged.outputs.iter().find_map(|(span, _)| span.damage()) {
+    fn copy_back(&self, last: Option<Ticket>, staged: &Staged<'_>, enqueued: Result<()>) -> Result<()> {
+        drop(self.ledger().complete(self.lock(), last));
+        if let Some(failure) = staged.outputs.iter().find_map(|output| output.span.damage()) {
             return Err(failure);
         }
-        staged.outputs.iter().try_for_each(|(span, host)| self.download(span, host))
+        enqueued?;
+        let mut downloads = staged.outputs.iter().filter_map(|output| output.in_stream.as_ref());
+        downloads.try_for_each(|(_, report)| report.get().cloned().expect("the download has retired"))?;
+        staged.outputs.iter().try_for_each(|Output { span, host, in_stream }| match in_stream {
+            Some((transit, _)) => self.deliver(transit, host),
+            None => self.download(span, host),
+        })
     }
+}
+
+/// Where the results of a launch's reductions are mapped. They go there as well as to the caller.
+pub(super) fn mirrors(books: &Books, operands: &[Operand<'_>]) -> Mirrors {
+    let mirror = |(index, operand): (usize, &Operand<'_>)| {
+        let (Source::Values(host), true) = (operand.source, operand.writes) else { return None };
+        Some((index, books.table.find(&host.section).ok()??.span_of(&host.section)))
+    };
+    operands.iter().enumerate().filter_map(mirror).collect()
 }
 
 /// Keeps a kernel from running on data that is known to be undefined. What is not known yet shows when it retires.

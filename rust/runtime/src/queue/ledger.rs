@@ -7,17 +7,17 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::sync::{Arc, OnceLock};
 
+use gangway_hal::{Command, Error, Event, Result, Stream};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use smallvec::{Array, SmallVec, smallvec};
 
 use super::Status;
 use super::failures::Failures;
-use crate::activity::{self, Work};
-use crate::backend::{Command, Event, Stream};
-use crate::data::{Key, Mapping, Section, Span, Storage, Table};
-use crate::sync::{lock, wait};
-use crate::{Error, Kernel, Result};
+use crate::Kernel;
+use crate::data::{Key, Mapping, Section, Span, Storage, Table, Transit};
+use gangway_hal::activity::{self, Work};
 
 pub(crate) struct Ledger {
     books: Mutex<Books>,
@@ -31,9 +31,9 @@ pub(crate) struct Books {
     /// The sections that calls are mapping right now. They enter the table once they are filled.
     pub(super) arriving: Vec<Section>,
     device_name: String,
-    lanes: Vec<Option<Lane>>,
-    /// The places in `lanes` that hold `None`.
-    vacant_lanes: Vec<usize>,
+    accounts: Vec<Option<Account>>,
+    /// The places in `accounts` that hold `None`.
+    vacant_accounts: Vec<usize>,
     last_number: u64,
     waiting_for_claims: usize,
 }
@@ -41,12 +41,12 @@ pub(crate) struct Books {
 /// Names a command. It is harmless once that has retired, because numbers are never used again.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Ticket {
-    lane: usize,
+    account: usize,
     number: u64,
 }
 
 /// The part of an open queue that is under the lock.
-pub(super) struct Lane {
+pub(super) struct Account {
     status: Arc<Status>,
     pub stream: Arc<dyn Stream>,
     pub pending: VecDeque<Pending>,
@@ -72,7 +72,13 @@ pub(super) struct Entry {
     pub launch: Option<(Kernel, u64)>,
     /// Whether its failure reaches a caller through the storage that it writes, and so not through the queue.
     pub awaited: bool,
+    /// The buffer that it copies from or to.
+    pub transit: Option<Arc<Transit>>,
+    /// Gets its outcome when it retires.
+    pub report: Option<Arc<Report>>,
 }
+
+pub(super) type Report = OnceLock<Result<()>>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Use {
@@ -89,8 +95,8 @@ impl Ledger {
             table: Table::default(),
             arriving: Vec::new(),
             device_name: device_name.to_owned(),
-            lanes: Vec::new(),
-            vacant_lanes: Vec::new(),
+            accounts: Vec::new(),
+            vacant_accounts: Vec::new(),
             last_number: 0,
             waiting_for_claims: 0,
         };
@@ -98,7 +104,7 @@ impl Ledger {
     }
 
     pub fn lock(&self) -> Locked<'_> {
-        lock(&self.books)
+        self.books.lock()
     }
 
     /// Lets go of the lock until the command is complete, and retires it.
@@ -115,7 +121,7 @@ impl Ledger {
     /// Lets go of the lock until some claim has ended.
     pub(super) fn await_claim<'a>(&'a self, mut books: Locked<'a>) -> Locked<'a> {
         books.waiting_for_claims += 1;
-        books = wait(&self.claim_ended, books);
+        self.claim_ended.wait(&mut books);
         books.waiting_for_claims -= 1;
         books
     }
@@ -129,40 +135,40 @@ impl Ledger {
     /// Completes the queues that hold temporary storage, which frees it.
     pub fn drain_temporaries(&self) {
         let mut books = self.lock();
-        let holders = books.lanes.iter().flatten().filter(|lane| lane.temporary_bytes > 0);
-        for last in holders.map(Lane::last).collect::<Vec<_>>() {
+        let holders = books.accounts.iter().flatten().filter(|account| account.temporary_bytes > 0);
+        for last in holders.map(Account::last).collect::<Vec<_>>() {
             books = self.complete(books, last);
         }
     }
 }
 
 impl Books {
-    pub(super) fn open_lane(&mut self, status: Arc<Status>, stream: Arc<dyn Stream>) -> usize {
-        let index = self.vacant_lanes.pop().unwrap_or_else(|| {
-            self.lanes.push(None);
-            self.lanes.len() - 1
+    pub(super) fn open_account(&mut self, status: Arc<Status>, stream: Arc<dyn Stream>) -> usize {
+        let index = self.vacant_accounts.pop().unwrap_or_else(|| {
+            self.accounts.push(None);
+            self.accounts.len() - 1
         });
         let (pending, failures) = (VecDeque::new(), Failures::default());
-        self.lanes[index] = Some(Lane { status, stream, pending, temporary_bytes: 0, failures });
+        self.accounts[index] = Some(Account { status, stream, pending, temporary_bytes: 0, failures });
         index
     }
 
-    /// The lane of the queue with this `status`, unless that has been removed.
-    pub(super) fn lane(&mut self, index: usize, status: &Arc<Status>) -> Option<&mut Lane> {
-        self.lanes[index].as_mut().filter(|lane| Arc::ptr_eq(&lane.status, status))
+    /// The account of the queue with this `status`, unless that has been removed.
+    pub(super) fn account(&mut self, index: usize, status: &Arc<Status>) -> Option<&mut Account> {
+        self.accounts[index].as_mut().filter(|account| Arc::ptr_eq(&account.status, status))
     }
 
-    pub(super) fn remove_lane(&mut self, index: usize) -> Option<Lane> {
-        self.lanes[index].take().inspect(|_| self.vacant_lanes.push(index))
+    pub(super) fn remove_account(&mut self, index: usize) -> Option<Account> {
+        self.accounts[index].take().inspect(|_| self.vacant_accounts.push(index))
     }
 
     pub fn has_queues(&self) -> bool {
-        self.lanes.len() > self.vacant_lanes.len()
+        self.accounts.len() > self.vacant_accounts.len()
     }
 
     fn pending(&self, ticket: Ticket) -> Option<&Pending> {
-        let lane = self.lanes[ticket.lane].as_ref()?;
-        lane.position(ticket).map(|index| &lane.pending[index])
+        let account = self.accounts[ticket.account].as_ref()?;
+        account.position(ticket).map(|index| &account.pending[index])
     }
 
     pub(super) fn is_pending(&self, ticket: Option<Ticket>) -> bool {
@@ -199,11 +205,11 @@ impl Books {
         let mut users = users(storage);
         self.keep_last_pending(&mut users);
         for user in users {
-            if let Some(lane) = &mut self.lanes[user.lane]
-                && let Some(index) = lane.position(user)
+            if let Some(account) = &mut self.accounts[user.account]
+                && let Some(index) = account.position(user)
             {
-                lane.pending[index].entry.temporary_bytes += bytes;
-                lane.temporary_bytes += bytes;
+                account.pending[index].entry.temporary_bytes += bytes;
+                account.temporary_bytes += bytes;
             }
         }
     }
@@ -213,9 +219,9 @@ impl Books {
         self.table.remove(key).inspect(|mapping| self.release(&mapping.span.storage))
     }
 
-    /// Retires what is complete in one lane.
-    pub(super) fn poll_lane(&mut self, index: usize) {
-        while let Some(oldest) = self.lanes[index].as_ref().and_then(|lane| lane.ticket(0)) {
+    /// Retires what is complete in one account.
+    pub(super) fn poll_account(&mut self, index: usize) {
+        while let Some(oldest) = self.accounts[index].as_ref().and_then(|account| account.ticket(0)) {
             if !self.poll(oldest) {
                 break;
             }
@@ -223,25 +229,25 @@ impl Books {
     }
 
     pub fn poll_all(&mut self) {
-        (0..self.lanes.len()).for_each(|index| self.poll_lane(index));
+        (0..self.accounts.len()).for_each(|index| self.poll_account(index));
     }
 
-    /// Enqueues on the lane `index`, which is open.
+    /// Enqueues on the account `index`, which is open.
     pub(super) fn enqueue(&mut self, index: usize, command: Command, entry: Entry) -> Result<Ticket> {
         let mut after = SmallVec::<[Ticket; 1]>::new();
         for (span, usage) in &entry.uses {
             let history = span.storage.history();
             let readers = if *usage == Use::Read { &[] } else { &history.readers[..] };
-            after.extend(history.writer.iter().chain(readers).filter(|earlier| earlier.lane != index).copied());
+            after.extend(history.writer.iter().chain(readers).filter(|earlier| earlier.account != index).copied());
         }
         self.keep_last_pending(&mut after);
         let events: SmallVec<[Arc<dyn Event>; 1]> =
             after.iter().filter_map(|&earlier| Some(self.pending(earlier)?.event.clone())).collect();
 
-        let lane = self.lanes[index].as_mut().expect("the lane is open");
-        let event = lane.stream.enqueue(command, &events)?;
+        let account = self.accounts[index].as_mut().expect("the account is open");
+        let event = account.stream.enqueue(command, &events)?;
         self.last_number += 1;
-        let ticket = Ticket { lane: index, number: self.last_number };
+        let ticket = Ticket { account: index, number: self.last_number };
         for (span, usage) in &entry.uses {
             let mut history = span.storage.history();
             if *usage == Use::Read {
@@ -251,25 +257,25 @@ impl Books {
                 history.readers.clear();
             }
         }
-        let lane = self.lanes[index].as_mut().expect("the lane is open");
-        let scope = lane.status.scope.load(Ordering::Relaxed);
-        lane.failures.open(scope);
-        lane.temporary_bytes += entry.temporary_bytes;
-        lane.pending.push_back(Pending { ticket, event, after, scope, entry });
-        lane.publish();
+        let account = self.accounts[index].as_mut().expect("the account is open");
+        let scope = account.status.scope.load(Ordering::Relaxed);
+        account.failures.open(scope);
+        account.temporary_bytes += entry.temporary_bytes;
+        account.pending.push_back(Pending { ticket, event, after, scope, entry });
+        account.publish();
         Ok(ticket)
     }
 
-    /// Keeps only commands that have not retired, and of those the last of each lane, which implies the others.
+    /// Keeps only commands that have not retired, and of those the last of each account, which implies the others.
     fn keep_last_pending<A: Array<Item = Ticket>>(&self, tickets: &mut SmallVec<A>) {
         tickets.retain(|ticket| self.pending(*ticket).is_some());
-        tickets.sort_unstable_by_key(|ticket| (ticket.lane, Reverse(ticket.number)));
-        tickets.dedup_by_key(|ticket| ticket.lane);
+        tickets.sort_unstable_by_key(|ticket| (ticket.account, Reverse(ticket.number)));
+        tickets.dedup_by_key(|ticket| ticket.account);
     }
 
     /// Weeds the list only when it is full, so that a read costs the same however many queues share the storage.
     fn add_reader(&self, readers: &mut SmallVec<[Ticket; 2]>, ticket: Ticket) {
-        if readers.last().is_some_and(|last| last.lane == ticket.lane) {
+        if readers.last().is_some_and(|last| last.account == ticket.account) {
             readers.pop();
         } else if readers.len() == readers.capacity() {
             self.keep_last_pending(readers);
@@ -282,15 +288,16 @@ impl Books {
     fn retire(&mut self, ticket: Ticket) {
         let mut goals: SmallVec<[Ticket; 4]> = smallvec![ticket];
         while let Some(&goal) = goals.last() {
-            let lane = self.lanes[goal.lane].as_mut();
-            let Some(lane) = lane.filter(|lane| lane.ticket(0).is_some_and(|oldest| oldest.number <= goal.number))
+            let account = self.accounts[goal.account].as_mut();
+            let Some(account) =
+                account.filter(|account| account.ticket(0).is_some_and(|oldest| oldest.number <= goal.number))
             else {
                 goals.pop();
                 continue;
             };
-            match lane.pending[0].after.pop() {
+            match account.pending[0].after.pop() {
                 Some(earlier) => goals.push(earlier),
-                None => lane.retire_oldest(&self.device_name),
+                None => account.retire_oldest(&self.device_name),
             }
         }
     }
@@ -307,7 +314,7 @@ pub(super) fn damaged(cause: &Error) -> Error {
     cause.within("the data was left undefined by a failed command; overwrite or unmap it. The failure")
 }
 
-impl Lane {
+impl Account {
     fn position(&self, ticket: Ticket) -> Option<usize> {
         self.pending.binary_search_by_key(&ticket.number, |command| command.ticket.number).ok()
     }
@@ -327,7 +334,7 @@ impl Lane {
     }
 
     fn retire_oldest(&mut self, device_name: &str) {
-        let Pending { event, scope, entry, .. } = self.pending.pop_front().expect("the lane has a command");
+        let Pending { event, scope, entry, .. } = self.pending.pop_front().expect("the account has a command");
         self.temporary_bytes -= entry.temporary_bytes;
         let outcome = event.outcome();
         if let Ok(duration) = outcome {
@@ -349,8 +356,12 @@ impl Lane {
                 span.set_damage(cause);
             }
         }
-        if let Some(cause) = cause.filter(|_| !entry.awaited) {
-            self.failures.record(scope, if inherited.is_some() { damaged(cause) } else { cause.clone() });
+        let failure = cause.map(|cause| if inherited.is_some() { damaged(cause) } else { cause.clone() });
+        if let Some(report) = &entry.report {
+            report.get_or_init(|| failure.clone().map_or(Ok(()), Err));
+        }
+        if let Some(failure) = failure.filter(|_| !entry.awaited) {
+            self.failures.record(scope, failure);
         }
         self.publish();
     }

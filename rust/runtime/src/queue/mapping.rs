@@ -1,11 +1,12 @@
 //! Making and ending mappings: the rules that `data`, `enter` and `exit` share.
 
+use gangway_hal::{Pattern, Result, bail};
+
 use super::claim::{Claim, any_claimed};
 use super::ledger::Books;
-use super::{Inner, Queue};
+use super::{Inner, Queue, Step};
 use crate::Var;
 use crate::data::{Clause, Cluster, HostSection, Key, Map, Mapping, Place, Presence, Section, Span, Table, clusters};
-use crate::error::{Result, bail};
 use crate::kernel::Operand;
 
 /// One variable of a call.
@@ -137,7 +138,7 @@ impl Inner {
         let _claim = Claim::new(self.ledger(), &mut books, named.iter().map(|named| &named.span), arriving);
         drop(books);
         let request = |index: usize| requests[index];
-        let spans = self.fill(&absent, request)?;
+        let spans = self.fill(&absent, request, None)?;
         let mut mappings = Vec::with_capacity(absent.len());
         for (cluster, span) in absent.iter().zip(spans) {
             let _anchor = request(cluster.members[0]).host.data().anchor()?;
@@ -151,8 +152,14 @@ impl Inner {
         Ok(named)
     }
 
-    /// Storage for each cluster, with the members that ask for it copied in and the rest zero.
-    pub(super) fn fill<'a>(&self, clusters: &[Cluster], request: impl Fn(usize) -> Request<'a>) -> Result<Vec<Span>> {
+    /// Storage for each cluster, with the members that ask for it copied in and the rest zero. With `steps`, what is best
+    /// done in this queue's stream is left to those.
+    pub(super) fn fill<'a>(
+        &self,
+        clusters: &[Cluster],
+        request: impl Fn(usize) -> Request<'a>,
+        mut steps: Option<&mut Vec<Step>>,
+    ) -> Result<Vec<Span>> {
         let inputs = |cluster: &Cluster| {
             let members = cluster.members.iter().map(|&index| request(index));
             outermost(members.filter(|member| member.map.copy_in).map(|member| member.host))
@@ -163,14 +170,27 @@ impl Inner {
             // A member that shares its storage with another may be read through that one.
             let is_overwritten = matches!(cluster.members[..], [only] if request(only).is_overwritten);
             let is_covered = is_overwritten || inputs.iter().any(|input| input.section.contains(&cluster.extent));
-            Ok((self.device.new_storage(cluster.extent.bytes, !is_covered)?, inputs))
+            let (span, is_zero) = self.device.new_raw_storage(cluster.extent.bytes)?;
+            Ok((span, inputs, !is_covered && !is_zero))
         };
         let allocated = clusters.iter().map(allocate).collect::<Result<Vec<_>>>()?;
-        let upload = |(cluster, (span, inputs)): (&Cluster, (Span, Vec<&HostSection<'_>>))| {
-            inputs.into_iter().try_for_each(|host| self.upload(&span.locate(&cluster.extent, &host.section), host))?;
+        let load = |(cluster, (span, inputs, needs_zeros)): (&Cluster, (Span, Vec<&HostSection<'_>>, bool))| {
+            let mut steps = steps.as_mut().filter(|_| inputs.is_empty() || self.device.goes_in_stream(span.bytes));
+            match &mut steps {
+                Some(steps) if needs_zeros => steps.push(Step::fill(&span, Pattern::ZERO).awaited()),
+                None if needs_zeros => self.device.fill_now(span.view(), Pattern::ZERO)?,
+                _ => {}
+            }
+            for host in inputs {
+                let target = span.locate(&cluster.extent, &host.section);
+                match &mut steps {
+                    Some(steps) => steps.push(self.stage_upload(&target, host)??.awaited()),
+                    None => self.upload(&target, host)?,
+                }
+            }
             Ok(span)
         };
-        clusters.iter().zip(allocated).map(upload).collect()
+        clusters.iter().zip(allocated).map(load).collect()
     }
 
     /// Takes `amount` from `count` of the mappings that `find` gives. Those that have no count left are copied back,

@@ -10,22 +10,24 @@ mod region;
 mod slices;
 mod staging;
 mod stats;
+mod steps;
 mod transfer;
 
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
 
-use ledger::{Books, Entry, Lane, Locked};
+use gangway_hal::{Command, Result, bail, error};
+use parking_lot::Mutex;
+
+use ledger::{Account, Books, Entry, Locked};
 pub(crate) use ledger::{Ledger, Ticket};
 pub use region::{DataRegion, OpenRegion};
 use stats::Counters;
 pub use stats::QueueStats;
+use steps::Step;
 
 use crate::Device;
-use crate::backend::Command;
-use crate::error::{Result, bail, error};
-use crate::sync::lock;
 
 /// A call that would add to a longer backlog first waits for the older half of it.
 const MAX_BACKLOG_COMMANDS: usize = 1024;
@@ -38,7 +40,7 @@ pub struct Queue(Arc<Inner>);
 
 struct Inner {
     device: Device,
-    lane: usize,
+    account: usize,
     status: Arc<Status>,
     /// Held for the whole of a close, so that a second one waits for the first. It comes before the device's lock.
     closing: Mutex<()>,
@@ -63,8 +65,8 @@ impl Queue {
     pub(crate) fn new(device: Device, profiling: bool) -> Result<Self> {
         let stream = device.0.backend.new_stream(profiling)?.into();
         let status = Arc::new(Status { counters: Counters { profiling, ..Counters::default() }, ..Status::default() });
-        let lane = device.0.ledger.lock().open_lane(status.clone(), stream);
-        Ok(Self(Arc::new(Inner { device, lane, status, closing: Mutex::new(()) })))
+        let account = device.0.ledger.lock().open_account(status.clone(), stream);
+        Ok(Self(Arc::new(Inner { device, account, status, closing: Mutex::new(()) })))
     }
 
     /// The device that it runs on.
@@ -79,7 +81,7 @@ impl Queue {
         if self.0.is_settled() {
             return Ok(());
         }
-        let stream = self.0.open_lane(&mut self.0.lock())?.stream.clone();
+        let stream = self.0.open_account(&mut self.0.lock())?.stream.clone();
         stream.flush()
     }
 
@@ -87,20 +89,20 @@ impl Queue {
     pub fn finish(&self) -> Result<()> {
         self.0.check_open()?;
         self.0.status.counters.finishes.add(1);
-        self.0.settle_and(|lane| lane.failures.take(self.0.status.scope.load(Ordering::Relaxed)))
+        self.0.settle_and(|account| account.failures.take(self.0.status.scope.load(Ordering::Relaxed)))
     }
 
     /// Whether every enqueued command is complete. It neither waits nor flushes.
     pub fn is_idle(&self) -> Result<bool> {
         let mut books = self.0.lock();
-        Ok(self.0.open_lane(&mut books)?.last().is_none_or(|last| books.poll(last)))
+        Ok(self.0.open_account(&mut books)?.last().is_none_or(|last| books.poll(last)))
     }
 
     /// Its totals so far.
     pub fn stats(&self) -> QueueStats {
         let counters = &self.0.status.counters;
         if counters.profiling {
-            self.0.lock().poll_lane(self.0.lane);
+            self.0.lock().poll_account(self.0.account);
         }
         counters.snapshot()
     }
@@ -108,7 +110,7 @@ impl Queue {
     /// The `cl_command_queue`, or 0 on the host. From now on, `finish` and transfers also wait for the commands that
     /// others put on it.
     pub fn native_handle(&self) -> Result<u64> {
-        let handle = self.0.open_lane(&mut self.0.lock())?.stream.native_handle();
+        let handle = self.0.open_account(&mut self.0.lock())?.stream.native_handle();
         self.0.status.exposed.store(handle != 0, Ordering::Relaxed);
         Ok(handle)
     }
@@ -139,16 +141,16 @@ impl Queue {
     /// From now on a failure of `scope` is logged, and kept for [`Queue::drain`].
     pub(crate) fn end_scope(&self, scope: u64) {
         if self.0.status.has_open_scopes.load(Ordering::Acquire)
-            && let Some(lane) = self.0.lane(&mut self.0.lock())
+            && let Some(account) = self.0.account(&mut self.0.lock())
         {
-            lane.failures.end(scope);
-            lane.publish();
+            account.failures.end(scope);
+            account.publish();
         }
     }
 
     /// Waits for every command, and takes the failures that no running task owns. It does not count as a finish.
     pub(crate) fn drain(&self) -> Result<()> {
-        self.0.settle_and(|lane| lane.failures.take_unowned())
+        self.0.settle_and(|account| account.failures.take_unowned())
     }
 
     /// Drains and closes it.
@@ -178,18 +180,18 @@ impl Inner {
         !self.status.unsettled.load(Ordering::Acquire) && !self.is_exposed()
     }
 
-    fn lane<'a>(&self, books: &'a mut Books) -> Option<&'a mut Lane> {
-        books.lane(self.lane, &self.status)
+    fn account<'a>(&self, books: &'a mut Books) -> Option<&'a mut Account> {
+        books.account(self.account, &self.status)
     }
 
-    fn open_lane<'a>(&self, books: &'a mut Books) -> Result<&'a mut Lane> {
+    fn open_account<'a>(&self, books: &'a mut Books) -> Result<&'a mut Account> {
         self.check_open()?;
-        Ok(self.lane(books).expect("a lane is removed only after its queue is closed"))
+        Ok(self.account(books).expect("an account is removed only after its queue is closed"))
     }
 
-    fn enqueue(&self, books: &mut Books, command: Command, entry: Entry) -> Result<Ticket> {
+    fn enqueue(&self, books: &mut Books, Step { command, entry }: Step) -> Result<Ticket> {
         self.check_open()?;
-        books.enqueue(self.lane, command, entry)
+        books.enqueue(self.account, command, entry)
     }
 
     /// Takes the lock, once the backlog has room.
@@ -197,12 +199,12 @@ impl Inner {
         let max_bytes = MAX_BACKLOG_BYTES.min(self.device.memory_bytes() / 8);
         let mut books = self.lock();
         loop {
-            let lane = self.open_lane(&mut books)?;
-            if lane.pending.len() < MAX_BACKLOG_COMMANDS && lane.temporary_bytes <= max_bytes {
+            let account = self.open_account(&mut books)?;
+            if account.pending.len() < MAX_BACKLOG_COMMANDS && account.temporary_bytes <= max_bytes {
                 return Ok(books);
             }
             // The newer half keeps the device busy while this thread wakes up.
-            let (middle, stream) = (lane.ticket(lane.pending.len() / 2), lane.stream.clone());
+            let (middle, stream) = (account.ticket(account.pending.len() / 2), account.stream.clone());
             drop(books);
             stream.flush()?;
             books = self.ledger().complete(self.lock(), middle);
@@ -212,44 +214,44 @@ impl Inner {
     /// Waits for what has been enqueued so far, by any way.
     fn settle(&self, mut books: Locked<'static>) -> Result<Locked<'static>> {
         if self.is_exposed() && self.check_open().is_ok() {
-            books.enqueue(self.lane, Command::Marker, Entry::default())?;
+            books.enqueue(self.account, Command::Marker, Entry::default())?;
         }
-        let last = self.lane(&mut books).and_then(|lane| lane.last());
+        let last = self.account(&mut books).and_then(|account| account.last());
         Ok(self.ledger().complete(books, last))
     }
 
-    fn settle_and(&self, take_failures: impl FnOnce(&mut Lane) -> Result<()>) -> Result<()> {
+    fn settle_and(&self, take_failures: impl FnOnce(&mut Account) -> Result<()>) -> Result<()> {
         if self.is_settled() {
             return Ok(());
         }
         let mut books = self.settle(self.lock())?;
-        let Some(lane) = self.lane(&mut books) else { return Ok(()) };
-        let outcome = take_failures(lane);
-        lane.publish();
+        let Some(account) = self.account(&mut books) else { return Ok(()) };
+        let outcome = take_failures(account);
+        account.publish();
         outcome
     }
 
     fn release(&self) -> Result<()> {
-        let _closing = lock(&self.closing);
+        let _closing = self.closing.lock();
         let mut books = self.lock();
         if self.status.closed.swap(true, Ordering::Relaxed) {
             return Ok(());
         }
         let marked = match self.is_exposed() {
-            true => books.enqueue(self.lane, Command::Marker, Entry::default()).map(drop),
+            true => books.enqueue(self.account, Command::Marker, Entry::default()).map(drop),
             false => Ok(()),
         };
         let mut books = self.settle(books)?;
-        let mut lane = books.remove_lane(self.lane).expect("only the first close removes the lane");
+        let mut account = books.remove_account(self.account).expect("only the first close removes the account");
         drop(books);
-        lane.failures.take_unowned().and(marked)
+        account.failures.take_unowned().and(marked)
     }
 }
 
 impl Drop for Inner {
     fn drop(&mut self) {
         if let Err(failure) = self.release() {
-            crate::log!(Error, "a queue was dropped without close, and had a failure: {failure}");
+            gangway_hal::log!(Error, "a queue was dropped without close, and had a failure: {failure}");
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Data regions: mappings that last for a block of code.
 
-use std::sync::Mutex;
+use gangway_hal::Result;
+use parking_lot::Mutex;
 
 use super::Queue;
 use super::mapping::{Count, Named};
+use crate::Var;
 use crate::data::{Clause, Place};
-use crate::sync::lock;
-use crate::{Result, Var};
 
 /// Keeps data mapped until it is closed or dropped, and then copies back what asks for it.
 #[must_use = "a region ends when it is dropped"]
@@ -38,7 +38,7 @@ impl DataRegion<'_> {
 impl Drop for DataRegion<'_> {
     fn drop(&mut self) {
         if let Err(failure) = self.open.close(&self.vars) {
-            crate::log!(Error, "a data region was dropped, and could not copy back: {failure}");
+            gangway_hal::log!(Error, "a data region was dropped, and could not copy back: {failure}");
         }
     }
 }
@@ -58,7 +58,7 @@ impl OpenRegion {
         let vars: Vec<_> = mapped.copied().collect();
         let requests = self.queue.0.requests(&vars, Place::Data)?;
         // The lock is held until the data is back.
-        let mut open = lock(&self.named);
+        let mut open = self.named.lock();
         let named = std::mem::take(&mut *open);
         if named.is_empty() {
             return Ok(());

@@ -1,13 +1,15 @@
 //! Finding or making the storage behind a launch's array arguments.
 
+use std::sync::Arc;
+
+use gangway_hal::{Result, bail};
 use smallvec::SmallVec;
 
-use super::Inner;
-use super::ledger::Books;
+use super::ledger::{Books, Report};
 use super::mapping::{Request, outermost};
-use crate::data::{Cluster, HostSection, Presence, Section, Span, Table, clusters};
-use crate::error::{Result, bail};
-use crate::kernel::{Operand, Source};
+use super::{Inner, Step};
+use crate::data::{Cluster, HostSection, Presence, Section, Span, Table, Transit, clusters};
+use crate::kernel::{Operand, Pitfall, Source, Warnings};
 
 /// The storage of each operand; `None` where the launch must make its own.
 pub(super) type Spans = SmallVec<[Option<Span>; 4]>;
@@ -16,10 +18,24 @@ pub(super) type Spans = SmallVec<[Option<Span>; 4]>;
 #[derive(Default)]
 pub(super) struct Staged<'a> {
     pub temporaries: Vec<Span>,
-    /// Pairs of a source and its snapshot, to be copied before the kernel runs.
-    pub snapshots: Vec<(Span, Span)>,
+    /// What must run before the kernel.
+    pub before: Vec<Step>,
     /// What is copied back afterwards.
-    pub outputs: Vec<(Span, &'a HostSection<'a>)>,
+    pub outputs: Vec<Output<'a>>,
+}
+
+pub(super) struct Output<'a> {
+    pub span: Span,
+    pub host: &'a HostSection<'a>,
+    /// There if its download follows the kernel in the stream, which spares a second wait.
+    pub in_stream: Option<(Arc<Transit>, Arc<Report>)>,
+}
+
+impl Drop for Staged<'_> {
+    /// Commands may still hold the storage, but it no longer counts as allocated.
+    fn drop(&mut self) {
+        self.temporaries.iter().for_each(|span| _ = span.storage.release());
+    }
 }
 
 impl Inner {
@@ -56,22 +72,29 @@ impl Inner {
     /// Gives every operand storage that the kernel may use as the operand says. It runs outside the device's lock.
     pub(super) fn stage<'a>(&self, operands: &[Operand<'a>], spans: &mut Spans) -> Result<Staged<'a>> {
         let Plan { groups, outputs } = plan(operands, spans)?;
-        let temporaries = self.fill(&groups, |index| Request::of(&operands[index]))?;
+        let mut before = Vec::new();
+        let temporaries = self.fill(&groups, |index| Request::of(&operands[index]), Some(&mut before))?;
         let locate =
             |group: usize, host: &HostSection<'_>| temporaries[group].locate(&groups[group].extent, &host.section);
         for (group, cluster) in groups.iter().enumerate() {
             cluster.members.iter().for_each(|&index| spans[index] = Some(locate(group, operands[index].host())));
         }
-        let outputs = outputs.into_iter().map(|(group, host)| (locate(group, host), host)).collect();
+        let output = |(group, host): (usize, &'a HostSection<'a>)| {
+            let transit =
+                self.device.goes_in_stream(host.section.bytes).then(|| self.device.0.transit.take(host.section.bytes));
+            let in_stream = transit.transpose()?.map(|transit| (Arc::new(transit), Arc::default()));
+            Ok(Output { span: locate(group, host), host, in_stream })
+        };
+        let outputs = outputs.into_iter().map(output).collect::<Result<_>>()?;
 
-        let mut staged = Staged { temporaries, snapshots: Vec::new(), outputs };
+        let mut staged = Staged { temporaries, before, outputs };
         for index in 0..spans.len() {
             if needs_snapshot(operands, spans, index) {
                 let source = spans[index].take().expect("it overlaps another");
                 let snapshot = self.device.new_storage(source.bytes, false)?;
                 spans[index] = Some(snapshot.clone());
-                staged.temporaries.push(snapshot.clone());
-                staged.snapshots.push((source, snapshot));
+                staged.before.push(Step::copy(&source, &snapshot).awaited());
+                staged.temporaries.push(snapshot);
             }
         }
         Ok(staged)
@@ -117,6 +140,41 @@ fn plan<'a>(operands: &[Operand<'a>], spans: &Spans) -> Result<Plan<'a>> {
     Ok(Plan { groups, outputs })
 }
 
+/// The offset that each operand is going to have in its storage, snapshots aside.
+pub(super) fn offsets(operands: &[Operand<'_>], spans: &Spans) -> Result<SmallVec<[u64; 4]>> {
+    let mut offsets: SmallVec<_> = spans.iter().map(|span| span.as_ref().map_or(0, |span| span.offset)).collect();
+    if spans.iter().any(Option::is_none) {
+        for Cluster { extent, members } in plan(operands, spans)?.groups {
+            members.into_iter().for_each(|index| offsets[index] = operands[index].host().section.start - extent.start);
+        }
+    }
+    Ok(offsets)
+}
+
+/// Whether a clause could make its data, if that is absent, useless to the launch.
+pub(super) fn is_suspect(operand: &Operand<'_>) -> bool {
+    let Source::Mapped(_, map) = operand.source else { return false };
+    map.copy_in != map.copy_out && map.copy_in == operand.writes
+}
+
+pub(super) fn warn_of_clauses(operands: &[Operand<'_>], spans: &Spans, warnings: &Warnings) {
+    let absent = || (0..spans.len()).filter(|&index| spans[index].is_none() && is_suspect(&operands[index]));
+    // What another operand asks for the same data holds for this one too.
+    let is_alone = |index| !(0..spans.len()).any(|other| other != index && overlap(operands, spans, index, other));
+    let keeps_result = |index: usize| {
+        operands[index].writes && (spans[index].is_some() || operands[index].map().copy_out || !is_alone(index))
+    };
+    for operand in absent().filter(|&index| is_alone(index)).map(|index| &operands[index]) {
+        if !operand.writes {
+            let text = "is only read, but copyOut() gives it zeros in place of the caller's values; use copyIn()";
+            warnings.once(Pitfall::ZerosIn, operand, format_args!("{text}"));
+        } else if !(0..spans.len()).any(keeps_result) {
+            let text = "is copyIn() and not mapped, so the launch's result is lost; use copy(), or map the data first";
+            warnings.once(Pitfall::ResultLost, operand, format_args!("{text}"));
+        }
+    }
+}
+
 /// Whether the launch can run on `spans` as they are.
 pub(super) fn is_in_place(operands: &[Operand<'_>], spans: &Spans) -> bool {
     (0..spans.len()).all(|index| spans[index].is_some() && !needs_snapshot(operands, spans, index))
@@ -137,7 +195,7 @@ fn overlap(operands: &[Operand<'_>], spans: &Spans, first: usize, second: usize)
     }
 }
 
-/// Refuses two writable operands that overlap, which Rust's references must never do.
+/// Refuses two writable operands that overlap.
 pub(super) fn check_exclusive(operands: &[Operand<'_>], spans: &Spans) -> Result<()> {
     let writers = || (0..spans.len()).filter(|&index| operands[index].writes);
     for later in writers() {
@@ -153,9 +211,9 @@ pub(super) fn check_exclusive(operands: &[Operand<'_>], spans: &Spans) -> Result
 pub(super) fn check_alignment(operands: &[Operand<'_>], spans: &Spans) -> Result<()> {
     for (operand, span) in operands.iter().zip(spans) {
         if let Some(Span { offset, bytes: 1.., .. }) = span
-            && !offset.is_multiple_of(operand.alignment)
+            && !offset.is_multiple_of(operand.pointer.alignment)
         {
-            let alignment = operand.alignment;
+            let alignment = operand.pointer.alignment;
             bail!(
                 Argument,
                 "{operand} starts {offset} bytes into its storage, which must be a multiple of {alignment}"

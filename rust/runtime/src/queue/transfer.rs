@@ -3,13 +3,12 @@
 use std::time::Instant;
 
 use super::claim::{Claim, any_claimed};
-use super::ledger::{Books, Entry, Use, damaged, users};
-use super::{Inner, Queue};
-use crate::activity::{self, Work};
-use crate::backend::Command;
-use crate::data::{HostLock, HostSection, Map, Place, Span};
-use crate::error::{Result, bail};
+use super::ledger::{Books, damaged, users};
+use super::{Inner, Queue, Step};
+use crate::data::{HostLock, HostSection, Map, Place, Span, Transit};
 use crate::{DeviceBuffer, Var};
+use gangway_hal::activity::{self, Work};
+use gangway_hal::{Result, bail};
 
 /// One copy that `update`, `write` or `read` asks for.
 struct Transfer<'a> {
@@ -100,13 +99,8 @@ impl Inner {
             return Ok(());
         }
         if self.is_exposed() || !self.lock().is_at_rest(&span.storage) {
-            if let Ok(staged) = self.device.new_storage(span.bytes, false) {
-                self.upload(&staged, host)?;
-                staged.storage.release();
-                let command = Command::Copy { source: staged.view(), target: span.view() };
-                let uses = [(staged, Use::Read), (span.clone(), Use::Overwrite)].into_iter().collect();
-                let entry = Entry { uses, temporary_bytes: span.bytes, ..Entry::default() };
-                return self.enqueue(&mut self.lock(), command, entry).map(drop);
+            if let Ok(step) = self.stage_upload(span, host)? {
+                return self.enqueue(&mut self.lock(), step).map(drop);
             }
             // There is no room for a second copy, so wait instead.
             let books = self.settle(self.lock())?;
@@ -115,6 +109,27 @@ impl Inner {
         let outcome = self.upload(span, host);
         span.set_damage(outcome.as_ref().err());
         outcome
+    }
+
+    /// Takes the values that `host` has now, for a command that brings them to `target`. The inner error says that the
+    /// device has no room for them.
+    pub(super) fn stage_upload(&self, target: &Span, host: &HostSection<'_>) -> Result<Result<Step>> {
+        if self.device.goes_in_stream(target.bytes) {
+            let _shared = HostLock::for_copy(host, false);
+            return Ok(Ok(Step::upload(
+                self.count_transfer(host, true, || self.device.0.transit.holding(host))?,
+                target,
+            )));
+        }
+        let staged = match self.device.new_storage(target.bytes, false) {
+            Ok(staged) => staged,
+            Err(no_room) => return Ok(Err(no_room)),
+        };
+        self.upload(&staged, host)?;
+        staged.storage.release();
+        let mut step = Step::copy(&staged, target);
+        step.entry.temporary_bytes = target.bytes;
+        Ok(Ok(step))
     }
 
     /// Copies from storage that no further command will write, once those that do are complete.
@@ -131,7 +146,7 @@ impl Inner {
             return Ok(());
         }
         let _shared = HostLock::for_copy(host, false);
-        self.account(host, true, || span.copy_from(host))
+        self.count_transfer(host, true, || self.device.write_now(span.view(), host))
     }
 
     /// Copies from storage that nothing is writing.
@@ -140,19 +155,25 @@ impl Inner {
             return Ok(());
         }
         let _exclusive = HostLock::for_copy(host, true);
-        self.account(host, false, || span.copy_to(host))
+        self.count_transfer(host, false, || self.device.read_now(span.view(), host))
+    }
+
+    /// Copies from a buffer whose download is complete.
+    pub(super) fn deliver(&self, transit: &Transit, host: &HostSection<'_>) -> Result<()> {
+        let _exclusive = HostLock::for_copy(host, true);
+        self.count_transfer(host, false, || transit.deliver(host))
     }
 
     /// Counts and logs the transfer that `copy` makes.
-    pub(super) fn account(
+    pub(super) fn count_transfer<T>(
         &self,
         host: &HostSection<'_>,
         to_device: bool,
-        copy: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
+        copy: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         let (counters, bytes) = (&self.status.counters, host.section.bytes);
         let start = (counters.profiling || activity::observed()).then(Instant::now);
-        copy()?;
+        let copied = copy()?;
         if let Some(duration) = start.map(|start| start.elapsed()) {
             counters.add_time(&counters.transfer_nanos, duration);
             activity::report(Work::Transfer { bytes, to_device }, self.device.name(), duration);
@@ -160,7 +181,7 @@ impl Inner {
         let (counter, way) =
             if to_device { (&counters.bytes_to_device, "to") } else { (&counters.bytes_to_host, "from") };
         counter.add(bytes);
-        crate::log!(Debug, "copied {} ({bytes} bytes) {way} {}", host.section, self.device);
-        Ok(())
+        gangway_hal::log!(Debug, "copied {} ({bytes} bytes) {way} {}", host.section, self.device);
+        Ok(copied)
     }
 }

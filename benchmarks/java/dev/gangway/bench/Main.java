@@ -122,7 +122,8 @@ final class Main {
     }
 
     private static List<String> known() {
-        return Stream.concat(Rows.all().stream().map(Row::name), Probe.all().stream().map(Probe::name)).toList();
+        return Stream.concat(Rows.all().stream().map(Row::name), Probe.all().stream().map(Probe::name)).distinct()
+                .toList();
     }
 
     private static String value(Deque<String> rest, String pattern, String expected) {

@@ -31,8 +31,11 @@ final class Rows {
         return List.of(
                 Row.of("enum-in", "a native call with one enum", 0.83, EnumIn.Ours.class,
                         Side.of("C JNI with one int", EnumIn.C.class)),
-                Row.of("pool-throughput", "10,000 empty tasks, 2 queues", 2, Pools.Ours.class, JOGAMP)
+                Row.of("pool-throughput", "10,000 empty tasks, 2 queues", Double.NaN, Pools.Ours.class, JOGAMP)
                         .cases(new Row.Case("1 submitter", 1, batch), new Row.Case("4 submitters", 4, batch)),
+                Row.of("pool-server", "64 clients, each request an SDOT of 1 M resident floats", 1, Server.Ours.class,
+                        Side.of("a JDK executor with the Vector API", Server.Jdk.class).jvm(Server.VECTOR_MODULE))
+                        .cases(new Row.Case("", Server.CLIENTS, Map.of())),
                 Row.of("pool-latency", "submit and join one task", 2, Pools.Ours.class, JOGAMP),
                 Row.of("launch-host", "SAXPY on 1,024 resident floats, enqueue and finish", 10, Saxpy.Ours.class, LWJGL)
                         .cases(SMALL_LAUNCH),

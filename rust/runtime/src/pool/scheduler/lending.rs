@@ -15,13 +15,13 @@ const SPARE_LIFE: Duration = Duration::from_secs(1);
 pub(super) struct Tenancy {
     holder: Option<ThreadId>,
     task: Option<Lineage>,
-    loans: Vec<Loan>,
+    lenders: Vec<Lender>,
     /// Lenders that want the seat back. They come before any new task.
     returning: usize,
     spares: usize,
 }
 
-struct Loan {
+struct Lender {
     task: Lineage,
     /// A task whose end ends the wait.
     awaited: Option<u64>,
@@ -44,8 +44,8 @@ impl Tenancy {
     pub(super) fn end_task(&mut self) -> Option<Lineage> {
         let task = self.task.take()?;
         // The lender takes a while to wake. Without this, an unrelated task would start ahead of it.
-        if let Some(loan) = self.loans.last_mut().filter(|loan| loan.awaited == Some(task.number)) {
-            loan.due = true;
+        if let Some(lender) = self.lenders.last_mut().filter(|lender| lender.awaited == Some(task.number)) {
+            lender.due = true;
             self.returning += 1;
         }
         Some(task)
@@ -75,7 +75,7 @@ impl<T> Scheduler<T> {
         let task = tenancy.callers_task()?;
         leave(task.number);
         tenancy.task = None;
-        tenancy.loans.push(Loan { task, awaited, due: false });
+        tenancy.lenders.push(Lender { task, awaited, due: false });
         tenancy.vacate();
         if tenancy.returning > 0 {
             self.seats[seat].wake_lender.notify_one();
@@ -89,9 +89,9 @@ impl<T> Scheduler<T> {
     pub(crate) fn reclaim(&self, seat: usize, number: u64) {
         let mut board = lock(&self.board);
         let tenancy = &mut board.tenancies[seat];
-        let index = tenancy.loans.iter().rposition(|loan| loan.task.number == number);
-        let loan = tenancy.loans.remove(index.expect("only a task that lent its seat reclaims it"));
-        tenancy.returning += usize::from(!loan.due);
+        let index = tenancy.lenders.iter().rposition(|lender| lender.task.number == number);
+        let lender = tenancy.lenders.remove(index.expect("only a task that lent its seat reclaims it"));
+        tenancy.returning += usize::from(!lender.due);
         let sleeper = self.call(&mut lock(&self.intake), |idle| idle == seat);
         if let Some(sleeper) = sleeper {
             sleeper.notify_one();
@@ -102,7 +102,7 @@ impl<T> Scheduler<T> {
         let tenancy = &mut board.tenancies[seat];
         tenancy.returning -= 1;
         tenancy.holder = Some(current_thread().id());
-        tenancy.task = Some(loan.task);
+        tenancy.task = Some(lender.task);
     }
 
     /// Leaves the seat to a lender, and waits as a spare.

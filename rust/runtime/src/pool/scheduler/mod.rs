@@ -4,14 +4,13 @@
 mod backlog;
 mod lending;
 
-use std::mem::{self, MaybeUninit};
+use std::mem;
 use std::ops::Deref;
 use std::sync::PoisonError;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use self::backlog::{Backlog, Entry, Lineage};
 use self::lending::Tenancy;
-use super::pace::{Crowding, Gathering, lock_politely};
 use super::primitives::{Condvar, Mutex, MutexGuard, spin_until};
 
 /// Why a task was not accepted.
@@ -85,9 +84,6 @@ struct Board<T> {
     withdrawn: u64,
     barriers: Vec<Barrier>,
     stopped: bool,
-    gathering: Gathering,
-    /// By device.
-    crowding: Box<[Crowding]>,
 }
 
 /// What callers of `settle` wait for: the tasks whose origin is `last` or earlier.
@@ -102,17 +98,6 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 fn wait<'a, T>(condvar: &Condvar, guard: MutexGuard<'a, T>) -> MutexGuard<'a, T> {
     condvar.wait(guard).unwrap_or_else(PoisonError::into_inner)
-}
-
-/// A worker read this memory last. In a long batch, writing to a stretch of it at once brings its cache lines back side
-/// by side, where each unlock would otherwise wait for one.
-#[inline]
-fn claim_cache_lines<E>(entries: &mut Vec<E>) {
-    const STRETCH: usize = 32;
-    if entries.len() % STRETCH == STRETCH / 4 {
-        entries.reserve(STRETCH);
-        entries.spare_capacity_mut()[..STRETCH].fill_with(MaybeUninit::zeroed);
-    }
 }
 
 impl<T> Scheduler<T> {
@@ -136,8 +121,6 @@ impl<T> Scheduler<T> {
             withdrawn: 0,
             barriers: Vec::new(),
             stopped: false,
-            gathering: Gathering::default(),
-            crowding: (0..devices).map(|_| Crowding::default()).collect(),
         };
         let (intake, board) = (Padded(Mutex::new(intake)), Padded(Mutex::new(board)));
         Self { intake, board, seats, barrier_passed: Condvar::new(), capacity }
@@ -148,7 +131,7 @@ impl<T> Scheduler<T> {
     #[inline]
     pub(crate) fn submit(&self, task: T, device: Option<u16>, from: Option<usize>) -> Result<u64, (Refusal, T)> {
         if from.is_none() {
-            let intake = lock_politely(&self.intake);
+            let intake = lock(&self.intake);
             if intake.waiting_at_most < self.capacity {
                 return self.accept(intake, task, device, None);
             }
@@ -181,7 +164,6 @@ impl<T> Scheduler<T> {
         intake.submitted += 1;
         intake.waiting_at_most += 1;
         let number = intake.submitted;
-        claim_cache_lines(&mut intake.fresh);
         intake.fresh.push(Entry { lineage: Lineage { number, origin: origin.unwrap_or(number) }, device, task });
         let sleeper = self.call(&mut intake, |seat| self.serves(seat, device));
         drop(intake);
@@ -210,7 +192,7 @@ impl<T> Scheduler<T> {
     #[inline]
     pub(crate) fn next(&self, seat: usize) -> Option<(u64, T)> {
         let device = self.seats[seat].device;
-        let mut board = lock_politely(&self.board);
+        let mut board = lock(&self.board);
         if let Some(task) = board.tenancies[seat].end_task() {
             self.retire(&mut board, task);
         }
@@ -222,34 +204,17 @@ impl<T> Scheduler<T> {
                 }
                 board = self.step_aside(board, seat)?;
             }
-            let stands_back = board.crowding[usize::from(device)].should_stand_back(seat);
-            let entry = if stands_back { None } else { board.backlog.take(device) };
+            let entry = board.backlog.take(device);
             if mem::take(&mut called) {
                 self.pass_call_on(&board);
             }
             if let Some(entry) = entry {
-                board.crowding[usize::from(device)].took(seat);
                 board.tenancies[seat].start_task(entry.lineage);
                 return Some((entry.lineage.number, entry.task));
             }
             if board.stopped {
                 board.tenancies[seat].vacate();
                 return None;
-            }
-            if stands_back {
-                drop(board);
-                Crowding::stand_back(|| {
-                    let board = lock(&self.board);
-                    (!board.tenancies[seat].is_recalled()).then(|| board.crowding[usize::from(device)].taken())
-                });
-                board = lock(&self.board);
-                continue;
-            }
-            if let Some(wait) = board.gathering.wait() {
-                drop(board);
-                wait();
-                board = lock(&self.board);
-                continue;
             }
             let mut intake = lock(&self.intake);
             if !intake.fresh.is_empty() {
@@ -294,7 +259,6 @@ impl<T> Scheduler<T> {
         let last = intake.submitted;
         drop(intake);
         board.unfinished += board.arrivals.len();
-        board.gathering.absorbed(board.arrivals.len());
         for entry in board.arrivals.drain(..) {
             board.backlog.push(entry);
         }

@@ -93,7 +93,7 @@ class SelectionTest {
 
     @Test
     void theVariableMayBePartOfAName() {
-        String part = TestDevices.requireOpenCl().name().substring(1, 12).toUpperCase(Locale.ROOT);
+        String part = TestDevices.requireOpenCl().name().substring(1).toUpperCase(Locale.ROOT);
         new ChildJvm().variable("GANGWAY_DEVICE", part)
                 .passes(() -> assertEquals(Device.selector().named(part).select(), Device.select(DeviceType.DEFAULT)));
     }

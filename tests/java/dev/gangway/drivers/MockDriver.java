@@ -42,6 +42,19 @@ final class MockDriver {
         return Boolean.parseBoolean(ask("heal"));
     }
 
+    /** Keeps the calls of a function from starting, until {@link #proceed}. */
+    static void hold(String function) {
+        ask("hold " + function);
+    }
+
+    static int heldCalls() {
+        return Integer.parseInt(ask("held"));
+    }
+
+    static void proceed() {
+        ask("proceed");
+    }
+
     /** Tells this to the callback of the latest context. */
     static void remark(String text) {
         ask("remark " + text);

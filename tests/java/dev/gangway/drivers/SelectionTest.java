@@ -83,7 +83,8 @@ class SelectionTest {
         String amd = ",vendor=Advanced Micro Devices";
         String gpus = "name=A|name=A770,vendor=Intel(R) Corporation,units=512,clock=2400"
                 + "|name=V100,units=80,clock=1530,major=7" + nvidia + "|name=gfx906,units=60,clock=1800" + amd
-                + "|name=gfx1100,units=48,clock=2500" + amd + "|name=4090,units=128,clock=2520,major=8,minor=9" + nvidia;
+                + "|name=gfx1100,units=48,clock=2500" + amd
+                + "|name=4090,units=128,clock=2520,major=8,minor=9" + nvidia;
         Drivers.mock(folder, gpus).passes(() -> assertEquals("4090 gfx1100 A770 V100 gfx906", names(Device.list(GPU))));
     }
 

@@ -114,8 +114,8 @@ final class Sweep {
             MockDriver.assertNoViolations();
             assertEquals(0, device.allocatedBytes());
             Map<String, Integer> after = MockDriver.objects();
-            // One queue for transfers is kept.
-            assertTrue(after.get("buffers") == 0 && after.get("events") == 0 && after.get("queues") <= 1
+            // One queue for transfers is kept, and one for mappings.
+            assertTrue(after.get("buffers") == 0 && after.get("events") == 0 && after.get("queues") <= 2
                     && after.get("contexts").equals(before.get("contexts")), () -> "Leaked: " + after);
             return new Growth(after.get("programs") - before.get("programs"),
                     after.get("kernels") - before.get("kernels"));

@@ -89,7 +89,8 @@ class DoctorTest {
     }
 
     private static void assertPinning(boolean pins, String reason, String... options) {
-        JsonObject report = parse(Run.of(NO_DRIVERS, JAVA, "-XX:-UseSerialGC", List.of(options), "-jar", JAR, "--json").succeeds());
+        JsonObject report = parse(
+                Run.of(NO_DRIVERS, JAVA, "-XX:-UseSerialGC", List.of(options), "-jar", JAR, "--json").succeeds());
         assertEquals(pins, report.get("pinning").getAsBoolean(), report::toString);
         assertTrue(report.get("pinningReason").getAsString().contains(reason), report::toString);
     }

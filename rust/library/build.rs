@@ -1,0 +1,21 @@
+//! Makes a module and a kernel of each folder in `src`.
+
+use std::path::Path;
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=src");
+    let folders = fs::read_dir(Path::new(&env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets it")).join("src"))?;
+    let mut folders = folders.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    folders.retain(|folder| folder.is_dir());
+    folders.sort();
+    let (mut modules, mut kernels) = (String::new(), String::new());
+    for folder in folders {
+        let name = folder.file_name().expect("it is in a folder").display();
+        modules += &format!("#[path = {:?}]\nmod {name};\n", folder.join("mod.rs"));
+        kernels += &format!("{name}::{name}, ");
+    }
+    let plugin =
+        format!("pub fn plugin() -> &'static gangway_kernel::abi::Plugin {{ gangway_kernel::plugin!({kernels}) }}");
+    fs::write(Path::new(&env::var_os("OUT_DIR").expect("Cargo sets it")).join("kernels.rs"), modules + &plugin)
+}
