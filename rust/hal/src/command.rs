@@ -94,7 +94,6 @@ pub enum Argument {
     FirstPrivate(View),
     /// Each work-group reads the view from its fast memory.
     Cache(View),
-    /// `result` is one element, at offset 0. It holds the caller's value, and the launch combines every work-item's
-    /// accumulator into it.
+    /// The launch combines every work-item's accumulators into `result`, element by element.
     Reduce { operator: Reduction, element: ElementType, result: View },
 }

@@ -75,8 +75,10 @@ pub enum Access {
     Local,
     /// A Rust body's per-group slice: takes `Scratch` or `FirstPrivate`.
     Private,
-    /// A Rust body's accumulator: takes `Reduce`.
+    /// A Rust body's accumulator: takes `Reduce` of one element.
     Accumulator,
+    /// Takes `Reduce` of any length.
+    Accumulators,
 }
 
 /// An enum as a kernel knows it. Callers' constants are matched to it by name.

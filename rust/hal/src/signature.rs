@@ -1,6 +1,6 @@
 //! What a kernel states of its launches. It guards every body of the kernel, on every device.
 
-use crate::{Argument, Parameter, ParameterKind, Pointer, Range, Result, View, bail};
+use crate::{Access, Argument, Parameter, ParameterKind, Pointer, Range, Result, View, bail};
 
 pub trait Signature: Send + Sync {
     /// The kernel's name.
@@ -19,6 +19,17 @@ impl dyn Signature + '_ {
     /// Refuses a launch whose arguments, which are of the parameters' types, the kernel does not take.
     pub fn check(&self, range: &Range, arguments: &[Argument]) -> Result<()> {
         let kernel = self.kernel();
+        for (Parameter { name, kind, .. }, argument) in self.parameters().iter().zip(arguments) {
+            if let ParameterKind::Pointer(Pointer { access: Access::Accumulator, pointee_bytes, .. }) = kind
+                && let Argument::Reduce { result, .. } = argument
+                && let length @ (0 | 2..) = result.bytes / pointee_bytes
+            {
+                bail!(
+                    Argument,
+                    "the reduction `{name}` of the kernel {kernel} takes one element, not {length}; use section(index, 1)"
+                );
+            }
+        }
         if let Err(reason) = self.authors_check(range, arguments) {
             bail!(Argument, "the kernel {kernel} refuses this launch: {reason}");
         }

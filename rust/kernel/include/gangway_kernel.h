@@ -20,6 +20,7 @@ extern "C" {
 #define GANGWAY_SCATTER 5u     /* an array that any part may write anywhere, atomically */
 #define GANGWAY_PRIVATE 6u     /* an array of the work-group's own */
 #define GANGWAY_ACCUMULATOR 7u /* one number at data, into which the part combines its results by op */
+#define GANGWAY_ACCUMULATORS 8u /* the same for length numbers */
 
 /* gangway_parameter.type */
 #define GANGWAY_I8 1u

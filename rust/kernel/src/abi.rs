@@ -15,6 +15,7 @@ pub const SHARE: u32 = 4;
 pub const SCATTER: u32 = 5;
 pub const PRIVATE: u32 = 6;
 pub const ACCUMULATOR: u32 = 7;
+pub const ACCUMULATORS: u32 = 8;
 
 pub const I8: u32 = 1;
 pub const I16: u32 = 2;

@@ -37,6 +37,7 @@ compile_error!("Gangway's plug-in ABI is for 64-bit little-endian machines");
 
 #[doc(hidden)]
 pub mod abi;
+mod accumulators;
 mod atomic;
 mod check;
 mod describe;
@@ -49,6 +50,7 @@ mod part;
 mod reduce;
 mod unwind;
 
+pub use accumulators::Accumulators;
 pub use atomic::{AtomicF32, AtomicF64};
 pub use check::Array;
 #[doc(hidden)]

@@ -13,7 +13,7 @@ use gangway_enums::EnumInfo;
 
 use crate::entry::Call;
 use crate::number::Arithmetic;
-use crate::{Accumulator, Array, AtomicF32, AtomicF64, Element, JavaEnum, Number, Operator, abi};
+use crate::{Accumulator, Accumulators, Array, AtomicF32, AtomicF64, Element, JavaEnum, Number, Operator, abi};
 
 /// An array of the work-group's own: zeros for `asPrivate()`, the caller's values for `firstPrivate()`.
 ///
@@ -63,7 +63,7 @@ const fn shape<T: Element>(kind: u32) -> Shape {
     message = "a kernel cannot take `{Self}`",
     label = "not a kernel parameter",
     note = "use a number, `bool`, an enum that derives `JavaEnum`, `[T; N]`, `&[T]`, `&mut [T]`, a slice of atomics, \
-            `Private<T>` or `&mut Accumulator<T>`"
+            `Private<T>`, `&mut Accumulator<T>` or `&mut Accumulators<T>`"
 )]
 pub unsafe trait Parameter<'a, Marker>: Sized {
     const SHAPE: Shape;
@@ -366,5 +366,30 @@ unsafe impl<'a, T: Number> Parameter<'a, Plain> for &'a mut Accumulator<T> {
     #[inline(always)]
     unsafe fn lend(slot: &'a mut Self::Slot) -> Self {
         &mut slot.accumulator
+    }
+}
+
+// SAFETY: ACCUMULATORS are `length` numbers at `data`, which belong to this thread during the call.
+unsafe impl<'a, T: Number> Parameter<'a, Plain> for &'a mut Accumulators<'a, T> {
+    const SHAPE: Shape = shape::<T>(abi::ACCUMULATORS);
+    type Slot = Accumulators<'a, T>;
+    type Checked = Array;
+
+    #[inline(always)]
+    fn checked(argument: &abi::Argument, name: &'static str) -> Array {
+        Array { name, length: argument.length as usize }
+    }
+
+    #[inline(always)]
+    unsafe fn load(call: &Call<'_>, position: usize, _: usize) -> Self::Slot {
+        let argument = call.argument(position);
+        // SAFETY: as for the implementation. `lend` ties `'a` to the slot, which ends with the call.
+        let values = unsafe { slice::from_raw_parts_mut(argument.data.cast(), argument.length as usize) };
+        Accumulators::lent(Operator::from_code(argument.op), values)
+    }
+
+    #[inline(always)]
+    unsafe fn lend(slot: &'a mut Self::Slot) -> Self {
+        slot
     }
 }

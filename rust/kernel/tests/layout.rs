@@ -58,7 +58,7 @@ fn rust_and_the_header_have_the_pinned_layout() {
         };
     }
     constants!(ABI_VERSION 1, AVX2 1, AVX512 2, COARSE 1, IN_PLACE 2, OVERWRITES 4);
-    constants!(VALUE 1, BLOCK 2, READ 3, SHARE 4, SCATTER 5, PRIVATE 6, ACCUMULATOR 7);
+    constants!(VALUE 1, BLOCK 2, READ 3, SHARE 4, SCATTER 5, PRIVATE 6, ACCUMULATOR 7, ACCUMULATORS 8);
     constants!(I8 1, I16 2, I32 3, I64 4, U8 5, U16 6, U32 7, U64 8, F32 9, F64 10, BOOL 11, ENUM 12);
     use Operator::*;
     for (operator, code) in [Sum, Product, Min, Max, BitAnd, BitOr, BitXor, And, Or].into_iter().zip(1..) {

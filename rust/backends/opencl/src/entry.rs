@@ -68,6 +68,12 @@ impl Arguments<'_> {
                 self.add(Value::Local(bytes as usize))?;
                 if let Role::Zeroed(unit) = role { self.add_ulong(bytes / unit.bytes()) } else { Ok(()) }
             }
+            (Argument::Reduce { element, result, .. }, Role::ReducedArray(..)) => {
+                self.add(Value::Local(group * result.bytes as usize))?;
+                self.add_ulong(result.bytes / element.bytes())?;
+                self.add(Value::Buffer(buffer_of(result)))?;
+                self.add_ulong(result.offset)
+            }
             (Argument::Reduce { element, .. }, _) => self.add(Value::Local(group * element.bytes() as usize)),
             (Argument::Global(view) | Argument::FirstPrivate(view) | Argument::Cache(view), _) => {
                 if let Role::Staged(unit) = role {
@@ -184,8 +190,11 @@ impl Finisher {
         list.add(Value::Buffer(partials))?;
         [slots, folded.start, folded.end].into_iter().try_for_each(|number| list.add_ulong(number as u64))?;
         for argument in arguments {
-            if let Argument::Reduce { element, result, .. } = argument {
+            if let Argument::Reduce { element, result, .. } = argument
+                && result.bytes == element.bytes()
+            {
                 list.add(Value::Buffer(buffer_of(result)))?;
+                list.add_ulong(result.offset / element.bytes())?;
                 list.add(Value::Local(items * element.bytes() as usize))?;
             }
         }

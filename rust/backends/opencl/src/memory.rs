@@ -16,7 +16,8 @@ pub(super) struct DeviceMemory {
 
 impl DeviceMemory {
     pub fn new(device: &Arc<Shared>, bytes: u64) -> Result<Self> {
-        let buffer = device.context()?.buffer(bytes as usize).map_err(|failure| {
+        // Atomics on its last bytes need the whole word.
+        let buffer = device.context()?.buffer((bytes as usize).next_multiple_of(4)).map_err(|failure| {
             device.blame(gangway_hal::Error::from(failure).within(format_args!("{bytes} bytes could not be allocated")))
         })?;
         Ok(Self { buffer, device: device.clone() })

@@ -64,6 +64,9 @@ impl KernelProgram {
                 Role::Staged(unit(view.bytes))
             }
             Argument::Global(_) | Argument::FirstPrivate(_) | Argument::Cache(_) => Role::Shifted,
+            Argument::Reduce { operator, element, result } if result.bytes > element.bytes() => {
+                Role::ReducedArray(*operator, *element)
+            }
             Argument::Reduce { operator, element, .. } => Role::Reduced(*operator, *element),
         }
     }
@@ -130,7 +133,7 @@ impl KernelProgram {
                 Argument::FirstPrivate(view) | Argument::Cache(view) if self.is_local(index) => {
                     each_group = each_group.saturating_add(view.bytes);
                 }
-                Argument::Reduce { element, .. } => each_item += element.bytes(),
+                Argument::Reduce { result, .. } => each_item += result.bytes,
                 _ => {}
             }
         }
@@ -202,6 +205,7 @@ impl KernelProgram {
     /// Refuses what is wrong whichever entry runs, before that is built.
     fn check(&self, range: &Range, arguments: &[Argument]) -> Result<()> {
         let Routine { device, body, declarations, types, .. } = &*self.routine;
+        let has_wide_atomics = || device.description.extensions.iter().any(|name| name == "cl_khr_int64_base_atomics");
         let (name, limits, device) = (body.name(), &device.limits, &device.description.name);
         if range.size().iter().any(|&size| size > limits.index) || usize::try_from(range.count()).is_err() {
             bail!(Argument, "the range {range} is past {}, the largest index on {device}; split it", limits.index);
@@ -227,6 +231,16 @@ impl KernelProgram {
                          both the same scalar type",
                         declared.name,
                         declared.type_name
+                    );
+                }
+                Argument::Reduce { element, result, .. }
+                    if element.bytes() == 8 && result.bytes > 8 && !has_wide_atomics() =>
+                {
+                    bail!(
+                        Argument,
+                        "the parameter {} of {name} reduces into an array of {element}, and {device} has no 64-bit atomics \
+                         (cl_khr_int64_base_atomics); use a narrower type",
+                        declared.name
                     );
                 }
                 _ => {}

@@ -22,6 +22,7 @@ use proc_macro::TokenStream;
 /// | `&[AtomicI32]` and the other atomics | mapped data | the whole array, to write anywhere |
 /// | `Private<T>` | `asPrivate()`, `firstPrivate()` | the work-group's own array |
 /// | `&mut Accumulator<T>` | `reduce(op)` | somewhere to contribute values |
+/// | `&mut Accumulators<T>` | `reduce(op)` on an array | the same for each of its elements |
 ///
 /// | option | meaning |
 /// | --- | --- |

@@ -44,7 +44,15 @@ pub(crate) enum Clause {
     DevicePointer,
     Private,
     FirstPrivate,
-    Reduction,
+    Reduction(Home),
+}
+
+/// Which value a reduction combines into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Home {
+    Caller,
+    Mapping,
+    Buffer,
 }
 
 struct Rule {
@@ -75,7 +83,9 @@ static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
         rule(&[IsPresentOr, Create, from], "copyOut()", &[Data, Launch, Exit], mapped(Optional, false, true)),
         rule(&[IsPresentOr, Create, to, from], "copy()", &[Data, Launch], mapped(Optional, true, true)),
         rule(&[IsPresentOr, Create], "create()", &[Data, Launch, Enter], mapped(Optional, false, false)),
-        rule(&[IsReduction], "reduce(..)", &[Launch], Clause::Reduction),
+        rule(&[IsReduction], "reduce(..)", &[Launch], Clause::Reduction(Home::Caller)),
+        rule(&[IsReduction, IsPresent], "present().reduce(..)", &[Launch], Clause::Reduction(Home::Mapping)),
+        rule(&[IsReduction, IsDeviceptr], "reduce(..) on a DeviceBuffer", &[Launch], Clause::Reduction(Home::Buffer)),
         rule(&[IsPrivate], "asPrivate()", &[Launch], Clause::Private),
         rule(&[IsFirstprivate], "firstPrivate()", &[Launch], Clause::FirstPrivate),
         rule(&[IsCache], "cache()", &[Launch], Clause::Cache(map(Optional, true, false))),
@@ -113,7 +123,7 @@ impl Clause {
             let valid = valid.map(|rule| rule.shorthand).collect::<Vec<_>>().join(", ");
             bail!(Argument, "{} {set} on {var} is not valid in {place}, which takes: {valid}", rule.shorthand);
         }
-        if rule.clause == Self::DevicePointer && !matches!(var.data, Data::Buffer { .. }) {
+        if set.contains(IsDeviceptr) && !matches!(var.data, Data::Buffer { .. }) {
             bail!(Argument, "isDeviceptr conflicts with {var}: it is for a DeviceBuffer, which buffer(..) can give");
         }
         Ok(rule.clause)

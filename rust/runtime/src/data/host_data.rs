@@ -171,6 +171,10 @@ impl HostSection<'_> {
         }
     }
 
+    pub fn writable(&self) -> Result<&Self> {
+        self.section.check_writable().map(|()| self)
+    }
+
     /// `bytes` from `offset` on, both in whole elements.
     pub fn part(&self, offset: u64, bytes: u64) -> Self {
         Self { section: Section { start: self.section.start + offset, bytes, ..self.section }, ..*self }

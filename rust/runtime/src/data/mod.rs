@@ -14,7 +14,7 @@ mod var;
 
 pub(crate) use allocator::Allocator;
 pub use buffer::DeviceBuffer;
-pub(crate) use clause::{Clause, Map, Place, Presence};
+pub(crate) use clause::{Clause, Home, Map, Place, Presence};
 pub(crate) use host_data::HostSection;
 pub use host_data::{FixedAddress, HostData, Pinnable, Section};
 pub(crate) use host_lock::HostLock;

@@ -87,7 +87,8 @@ impl<'a> Var<'a> {
         Self { attributes: self.attributes | more, ..self }
     }
 
-    /// One element, which a launch combines with every work-item's accumulator.
+    /// Has a launch combine every work-item's accumulators into it. With [`Var::present`], and for a buffer, the result
+    /// stays on the device, and the launch does not wait.
     #[must_use]
     pub fn reduce(self, operator: Reduction) -> Self {
         Self { operator, ..self.with(Attribute::IsReduction) }

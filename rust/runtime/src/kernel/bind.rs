@@ -8,7 +8,7 @@ use gangway_hal::{
 use smallvec::SmallVec;
 
 use super::{Pitfall, Warnings};
-use crate::data::{Clause, Data, HostSection, Map, Place, Presence};
+use crate::data::{Clause, Data, Home, HostSection, Map, Place, Presence};
 use crate::{Arg, Var};
 
 /// Arguments that fit their parameters. The views have no memory yet.
@@ -157,7 +157,7 @@ fn by_pointer<'a>(
     var: &'a Var<'a>,
     operands: &mut SmallVec<[Operand<'a>; 4]>,
 ) -> Result<Argument> {
-    use Access::{Accumulator, Local, Private, Read, ReadOrCache, Write};
+    use Access::{Accumulator, Accumulators, Local, Private, Read, ReadOrCache, Write};
     let clause = Clause::of(var, Place::Launch)?;
     check_elements(var, pointer.element, pointer.pointee_bytes)?;
     let (bytes, access) = (var.bytes(), pointer.access);
@@ -170,10 +170,16 @@ fn by_pointer<'a>(
         (Clause::Private, Local | Private) => {
             return Ok(Argument::Scratch { bytes, zeroed: !matches!(var.data, Data::Local { .. }) });
         }
-        (Clause::Reduction, Local | Accumulator) => {
+        (Clause::Reduction(home), Local | Accumulator | Accumulators) => {
             check_reduction(var, pointer)?;
             let argument = Argument::Reduce { operator: var.operator, element: var.element(), result: view };
-            (argument, Source::Values(var.host()?))
+            let present = Map { presence: Presence::Required, copy_in: false, copy_out: false };
+            let source = match home {
+                Home::Caller => Source::Values(var.host()?.writable()?),
+                Home::Mapping => Source::Mapped(var.host()?, present),
+                Home::Buffer => Source::Buffer(var),
+            };
+            (argument, source)
         }
         _ => {
             let valid = match access {
@@ -181,7 +187,7 @@ fn by_pointer<'a>(
                 ReadOrCache => "mapped data, a DeviceBuffer or cache()",
                 Local => "Var.local, asPrivate(), firstPrivate(), cache() or reduce(..)",
                 Private => "Var.local, asPrivate() or firstPrivate()",
-                Accumulator => "reduce(..)",
+                Accumulator | Accumulators => "reduce(..)",
             };
             bail!(
                 Argument,
@@ -190,7 +196,7 @@ fn by_pointer<'a>(
             )
         }
     };
-    let writes = access == Write || clause == Clause::Reduction;
+    let writes = access == Write || matches!(clause, Clause::Reduction(_));
     operands.push(Operand { slot, source, writes, is_overwritten: false, pointer, var });
     Ok(argument)
 }
@@ -213,8 +219,8 @@ pub(super) fn check_elements(var: &Var<'_>, element: Option<ElementType>, bytes:
 
 fn check_reduction(var: &Var<'_>, pointer: &Pointer) -> Result<()> {
     let (element, operator) = (var.element(), var.operator);
-    if var.bytes() != element.bytes() {
-        bail!(Argument, "a reduction takes one element, not {var}; use section(index, 1)");
+    if var.bytes() == 0 && pointer.access == Access::Local {
+        bail!(Argument, "a reduction takes at least one element, not {var}");
     }
     if pointer.pointee_bytes != element.bytes() {
         bail!(Argument, "a reduction of {element} needs an accumulator of that type");
@@ -222,7 +228,7 @@ fn check_reduction(var: &Var<'_>, pointer: &Pointer) -> Result<()> {
     if !element.is_integer() && matches!(operator, Reduction::BitAnd | Reduction::BitOr | Reduction::BitXor) {
         bail!(Argument, "{operator} reduces integers, not {element}");
     }
-    var.host()?.section.check_writable()
+    Ok(())
 }
 
 impl fmt::Display for Slot<'_> {

@@ -109,7 +109,7 @@ impl Prepared {
         let bytes = arguments.iter().map(|argument| match argument {
             Argument::Scratch { bytes, .. } => *bytes,
             Argument::FirstPrivate(view) | Argument::Cache(view) => view.bytes,
-            Argument::Reduce { element, .. } => element.bytes() * accumulators,
+            Argument::Reduce { result, .. } => result.bytes.saturating_mul(accumulators),
             _ => 0,
         });
         let (bytes, most) =

@@ -49,7 +49,7 @@ pub(super) fn take_same_values(stated: &[Parameter], twin: &[Parameter]) -> bool
 }
 
 fn agree(stated: &ParameterKind, twin: &ParameterKind) -> bool {
-    use Access::{Accumulator, Local, Private, Read, ReadOrCache};
+    use Access::{Accumulator, Accumulators, Local, Private, Read, ReadOrCache};
     use ParameterKind as Kind;
     match (stated, twin) {
         // Constants are matched by name at each launch.
@@ -63,7 +63,7 @@ fn agree(stated: &ParameterKind, twin: &ParameterKind) -> bool {
             let same_access = stated.access == twin.access
                 || matches!(
                     (stated.access, twin.access),
-                    (ReadOrCache, Read) | (ReadOrCache | Private | Accumulator, Local)
+                    (ReadOrCache, Read) | (ReadOrCache | Private | Accumulator | Accumulators, Local)
                 );
             same_access && (twin.element.is_none() || stated.element == twin.element)
         }

@@ -140,7 +140,7 @@ impl Inner {
             return Ok(None);
         }
         let (books, spans) = self.place(self.lock(), operands)?;
-        if spans.iter().any(Option::is_some) || !mirrors(&books, operands).is_empty() {
+        if spans.iter().any(Option::is_some) || !mirrors(&books, operands)?.is_empty() {
             return Ok(None);
         }
         drop(books);

@@ -7,7 +7,7 @@ use super::claim::any_claimed;
 use super::ledger::{Books, Entry, Locked, Ticket, Use, damaged};
 use super::staging::{self, Output, Spans, Staged};
 use super::{Inner, Queue, Step};
-use crate::data::Span;
+use crate::data::{HostSection, Span};
 use crate::kernel::{Bound, Choice, Operand, Source};
 use crate::{Arg, Kernel};
 
@@ -187,7 +187,7 @@ impl Inner {
             staging::check_alignment(operands, &spans)?;
             let mut books = self.lock();
             let mirrors = loop {
-                let mirrors = mirrors(&books, operands);
+                let mirrors = mirrors(&books, operands)?;
                 if !any_claimed(shared.iter().chain(mirrors.iter().map(|(_, span)| span))) {
                     break mirrors;
                 }
@@ -216,12 +216,18 @@ impl Inner {
 }
 
 /// Where the results of a launch's reductions are mapped. They go there as well as to the caller.
-pub(super) fn mirrors(books: &Books, operands: &[Operand<'_>]) -> Mirrors {
-    let mirror = |(index, operand): (usize, &Operand<'_>)| {
-        let (Source::Values(host), true) = (operand.source, operand.writes) else { return None };
-        Some((index, books.table.find(&host.section).ok()??.span_of(&host.section)))
-    };
-    operands.iter().enumerate().filter_map(mirror).collect()
+pub(super) fn mirrors(books: &Books, operands: &[Operand<'_>]) -> Result<Mirrors> {
+    let mut mirrors = Mirrors::new();
+    for (index, operand) in operands.iter().enumerate().filter(|(_, operand)| operand.writes) {
+        let Source::Values(HostSection { section, .. }) = operand.source else { continue };
+        match books.table.find(section) {
+            Ok(mapping) => mirrors.extend(mapping.map(|mapping| (index, mapping.span_of(section)))),
+            // One element that is mapped as another type has only ever gone to the caller.
+            Err(_) if section.bytes == section.element.bytes() => {}
+            Err(error) => return Err(error.within(operand)),
+        }
+    }
+    Ok(mirrors)
 }
 
 /// Keeps a kernel from running on data that is known to be undefined. What is not known yet shows when it retires.

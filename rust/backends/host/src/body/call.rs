@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_void};
 use std::mem::MaybeUninit;
-use std::ptr;
+use std::{ptr, slice};
 
 use gangway_hal::{Argument, Range, Reduction, Result, View, error};
 use gangway_kernel::{Operator, abi};
@@ -82,9 +82,10 @@ impl<'a> Worker<'a> {
             };
             free = free.wrapping_add(own_lines(given));
             if let Argument::Reduce { operator, .. } = given {
-                // SAFETY: the accumulator has a line of `own` to itself.
+                // SAFETY: the accumulators have that much of `own` to themselves.
                 with_number!(slot.code, T => unsafe {
-                    argument.data.cast::<T>().write(operator_of(*operator).identity());
+                    let own = slice::from_raw_parts_mut(argument.data.cast(), argument.length as usize);
+                    own.fill(MaybeUninit::<T>::new(operator_of(*operator).identity()));
                 });
             }
         }
@@ -128,11 +129,12 @@ impl<'a> Worker<'a> {
     pub(super) fn contribute(self) {
         for ((argument, given), slot) in self.arguments.0.iter().zip(self.given).zip(&self.declared.slots) {
             if let Argument::Reduce { operator, result, .. } = given {
-                assert!(result.bytes >= slot.element_bytes, "a result has its accumulator's type");
-                // SAFETY: both hold one number of the declared type, and nothing else uses the result meanwhile.
+                let (operator, length) = (operator_of(*operator), argument.length as usize);
+                // SAFETY: both hold that many numbers of the declared type, and nothing else uses the result meanwhile.
                 with_number!(slot.code, T => unsafe {
-                    let (result, own) = (address(result).cast::<T>(), argument.data.cast::<T>().read());
-                    result.write(operator_of(*operator).apply(result.read(), own));
+                    let result = slice::from_raw_parts_mut(address(result).cast::<T>(), length);
+                    let own = slice::from_raw_parts(argument.data.cast::<T>(), length);
+                    result.iter_mut().zip(own).for_each(|(result, &own)| *result = operator.apply(*result, own));
                 });
             }
         }
@@ -144,7 +146,7 @@ fn own_lines(argument: &Argument) -> usize {
         Argument::Scratch { bytes, .. } | Argument::FirstPrivate(View { bytes, .. }) => {
             (*bytes as usize).div_ceil(size_of::<Line>())
         }
-        Argument::Reduce { .. } => 1,
+        Argument::Reduce { result, .. } => (result.bytes as usize).div_ceil(size_of::<Line>()).max(1),
         _ => 0,
     }
 }

@@ -50,10 +50,11 @@ impl Slot {
     pub(super) fn length(&self, argument: &Argument) -> u64 {
         let bytes = match argument {
             Argument::Scalar { .. } => return 0,
-            Argument::Block(_) | Argument::Reduce { .. } => return 1,
+            Argument::Block(_) => return 1,
             Argument::Scratch { bytes, .. }
             | Argument::Global(View { bytes, .. })
             | Argument::FirstPrivate(View { bytes, .. })
+            | Argument::Reduce { result: View { bytes, .. }, .. }
             | Argument::Cache(View { bytes, .. }) => *bytes,
         };
         let size = self.element_bytes;
@@ -215,7 +216,7 @@ fn number(code: u32) -> Option<(ElementType, &'static str)> {
 unsafe fn parameter(name: &str, declared: &abi::Parameter) -> Checked<(Parameter, Slot)> {
     let abi::Parameter { kind, r#type: code, per_index, per_index_parameter, .. } = *declared;
     let width = u64::from(declared.width.max(1));
-    let widest = if matches!(kind, abi::VALUE | abi::ACCUMULATOR) { 1 } else { MAX_COUNT };
+    let widest = if matches!(kind, abi::VALUE | abi::ACCUMULATOR | abi::ACCUMULATORS) { 1 } else { MAX_COUNT };
     require(width <= widest, || format!("its width is {width}, and its kind allows {widest}"))?;
     require(kind == abi::SHARE || (per_index <= 1 && per_index_parameter == 0), || {
         "only a share has per_index".into()
@@ -263,6 +264,7 @@ fn numeric(kind: u32, code: u32, width: u64) -> Option<(ParameterKind, String, u
         abi::SCATTER => (pointer(Access::Write), format!("&[Atomic{}]", name.to_uppercase())),
         abi::PRIVATE => (pointer(Access::Private), format!("Private<{name}>")),
         abi::ACCUMULATOR => (pointer(Access::Accumulator), format!("&mut Accumulator<{name}>")),
+        abi::ACCUMULATORS => (pointer(Access::Accumulators), format!("&mut Accumulators<{name}>")),
         _ => return None,
     };
     Some((kind, name, bytes))

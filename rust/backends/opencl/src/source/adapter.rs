@@ -10,11 +10,11 @@ use std::ops::Range;
 
 use gangway_hal::{ElementType, Reduction, Result, bail};
 
-use super::OpenClBody;
 use super::outline::Definition;
 use super::reduction::{self, Fold};
 use super::signature::{Declaration, Scalar, Space, Type};
 use super::tokens::is_word_character;
+use super::{OpenClBody, array_reduction};
 
 const ENTRY: &str = "gangway_entry";
 /// The second stage of the reductions.
@@ -35,6 +35,8 @@ pub(crate) enum Role {
     Staged(ElementType),
     /// Takes local memory for the accumulators of a group.
     Reduced(Reduction, ElementType),
+    /// The same for an array of accumulators each. It also takes their number, and the result's buffer and byte offset.
+    ReducedArray(Reduction, ElementType),
 }
 
 /// The kernel to adapt.
@@ -79,7 +81,7 @@ pub(crate) fn generate(subject: &Subject<'_>, roles: &[Role]) -> Result<(String,
 
 fn parts(subject: &Subject<'_>, roles: &[Role]) -> Parts {
     let mut parts = Parts::default();
-    let (mut folds, mut filling) = (Vec::new(), String::new());
+    let (mut folds, mut arrays, mut filling) = (Vec::new(), Vec::new(), String::new());
     // A CPU runs one plain loop faster than a strided one for each work-item.
     let share = |i: usize| match subject.cpu {
         true => {
@@ -123,15 +125,22 @@ fn parts(subject: &Subject<'_>, roles: &[Role]) -> Parts {
                 let from = format!("((__global const {unit}*)(gangway_from_{i} + gangway_offset_{i}))");
                 let _ = write!(filling, "{share} ((__local {unit}*)gangway_{i})[gangway_at] = {from}[gangway_at]; ");
             }
-            Role::Reduced(operator, element) => {
+            Role::Reduced(operator, element) | Role::ReducedArray(operator, element) => {
                 let scalar = Scalar::of(element, of.lane().is_none_or(|lane| lane.signed));
                 let options = subject.body.options();
                 let finite = options.contains("-cl-finite-math-only") || options.contains("-cl-fast-relaxed-math");
                 let fold = Fold { index: i, slot: folds.len(), operator, scalar, finite };
                 parts.parameters.push(format!("__local {}* gangway_{i}", scalar.name));
-                let _ = write!(parts.prologue, "gangway_{i}[gangway_item] = {}; ", fold.identity());
-                value = pointer(format!("gangway_{i} + gangway_item"));
-                folds.push(fold);
+                if let Role::ReducedArray(..) = role {
+                    parts.parameters.push(array_reduction::parameters(&fold));
+                    parts.prologue += &array_reduction::prologue(&fold);
+                    value = pointer(format!("gangway_{i} + gangway_item * gangway_length_{i}"));
+                    arrays.push(fold);
+                } else {
+                    let _ = write!(parts.prologue, "gangway_{i}[gangway_item] = {}; ", fold.identity());
+                    value = pointer(format!("gangway_{i} + gangway_item"));
+                    folds.push(fold);
+                }
             }
         }
         parts.values.push(value);
@@ -151,6 +160,10 @@ fn parts(subject: &Subject<'_>, roles: &[Role]) -> Parts {
         parts.parameters.push(reduction::PARAMETERS.into());
         parts.header += &reduction::definitions(&folds, subject.cpu, FINISHER);
         parts.epilogue = reduction::epilogue(&folds, subject.cpu);
+    }
+    for fold in &arrays {
+        parts.header += &array_reduction::definitions(fold);
+        parts.epilogue += &array_reduction::epilogue(fold);
     }
     parts
 }

@@ -1,6 +1,7 @@
 //! OpenCL C as text: what the user wrote, what can be read from it, and what is generated around it.
 
 pub(super) mod adapter;
+mod array_reduction;
 mod body;
 mod outline;
 mod reduction;

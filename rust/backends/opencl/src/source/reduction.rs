@@ -37,7 +37,7 @@ impl Fold {
         format!("(({name}){value})")
     }
 
-    fn combination(&self, a: &str, b: &str) -> String {
+    pub fn combination(&self, a: &str, b: &str) -> String {
         // Signed overflow is undefined, and so is that of two `ushort`s, which are promoted to `int`.
         let wrapping = match self.scalar.element {
             ElementType::Float | ElementType::Double => "",
@@ -128,10 +128,13 @@ pub(super) fn epilogue(folds: &[Fold], cpu: bool) -> String {
 }
 
 /// The functions that [`epilogue`] calls, and the kernel `name`, which folds the slots from `first` to `end`: as one group
-/// into the results, and as several into a slot for each from `end` on. For each reduction it then takes the result,
+/// into the results, and as several into a slot for each from `end` on. For each reduction it then takes the result's
+/// buffer, its index there,
 /// and one local element for each work-item.
 pub(super) fn definitions(folds: &[Fold], cpu: bool, name: &str) -> String {
-    let parameters = each(folds, |_, i, t| format!(", __global {t}* gangway_result_{i}, __local {t}* gangway_{i}"));
+    let parameters = each(folds, |_, i, t| {
+        format!(", __global {t}* gangway_result_{i}, ulong gangway_at_{i}, __local {t}* gangway_{i}")
+    });
     let gather = each(folds, |fold, i, t| {
         let (partials, identity) = (fold.partials(), fold.identity());
         if cpu {
@@ -145,7 +148,9 @@ pub(super) fn definitions(folds: &[Fold], cpu: bool, name: &str) -> String {
         )
     });
     let store = each(folds, |_, i, _| {
-        format!("*gangway_result_{i} = gangway_combine_{i}(*gangway_result_{i}, gangway_{i}[0]); ")
+        format!(
+            "gangway_result_{i}[gangway_at_{i}] = gangway_combine_{i}(gangway_result_{i}[gangway_at_{i}], gangway_{i}[0]); "
+        )
     });
     let pass_on =
         each(folds, |fold, i, _| format!("{}[gangway_end + get_group_id(0)] = gangway_{i}[0]; ", fold.partials()));

@@ -172,11 +172,17 @@ class AttributeSetsTest {
     void inLaunch(CommandQueue queue) {
         Set<Set<Attribute>> valid = new HashSet<>(MAPPING);
         valid.addAll(CACHING);
-        valid.addAll(List.of(Set.of(isPrivate), Set.of(isFirstprivate), Set.of(isReduction)));
+        valid.addAll(List.of(Set.of(isPrivate), Set.of(isFirstprivate), Set.of(isReduction),
+                Set.of(isReduction, isPresent)));
         check(queue, valid, AttributeSetsTest::launch, trial -> trial.ran(trial.clashes(), () -> {
             int seen = launch(trial);
             if (trial.set.contains(isReduction)) {
-                assertInts(trial.array, IN_JAVA + 7);
+                boolean staysOnDevice = trial.set.contains(isPresent);
+                int sum = (staysOnDevice ? trial.mappedValue() : IN_JAVA) + 7;
+                assertInts(trial.array, staysOnDevice ? IN_JAVA : sum);
+                if (trial.present) {
+                    assertEquals(sum, trial.deviceValue());
+                }
             } else if (trial.set.contains(isPrivate) || trial.set.contains(isFirstprivate)) {
                 assertEquals(trial.set.contains(isPrivate) ? 0 : IN_JAVA, seen);
                 trial.assertUntouched();

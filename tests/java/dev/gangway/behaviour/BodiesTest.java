@@ -14,9 +14,12 @@ import dev.gangway.CommandQueue;
 import dev.gangway.Device;
 import dev.gangway.Kernel;
 import dev.gangway.KernelException;
+import dev.gangway.LogLevel;
 import dev.gangway.Range;
+import dev.gangway.support.LogCapture;
 import dev.gangway.support.OnEveryDevice;
 import dev.gangway.support.OnOpenCl;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Which body a device runs. */
@@ -54,6 +57,30 @@ class BodiesTest {
         refused(IllegalArgumentException.class, () -> queue.launch(
                 Twins.rust("add_twice_float").or(Twins.openCl("types", "add_twice_int")), Range.of(1), ints(1), a));
         assertInts(a, 1);
+    }
+
+    @OnEveryDevice
+    void theRustBodysSharesGuardEveryBody(CommandQueue queue) {
+        int[] small = new int[1280 * 720];
+        refused(IllegalArgumentException.class, () -> queue.launch(AFFINE, Range.of(1920, 1080), 1, 1, small),
+                "`values`", small.length, 1920 * 1080);
+        refused(IllegalArgumentException.class, () -> queue.launch(Twins.LOCATE, Range.of(2), new int[13]), "needs 7");
+        assertInts(small, new int[small.length]);
+    }
+
+    @OnOpenCl
+    void theSameNamesInAnotherOrderGetOneWarning(Device device) {
+        // With the typedef, only a build can tell the parameters.
+        for (String type : List.of("uint", "number")) {
+            for (String names : List.of("T amount, T factor", "T scale, T factor")) {
+                try (LogCapture log = LogCapture.at(LogLevel.LOG_WARNING)) {
+                    Twins.rust("affine").or(Kernel.openCl("typedef uint number; __kernel void affine("
+                            + names.replace("T", type) + ", __global uint* values) {}", "affine")).prepare(device);
+                    assertEquals(names.contains("amount") ? 1 : 0, log.messages(LogLevel.LOG_WARNING).stream()
+                            .filter(text -> text.contains("another order")).count(), type + ": " + names);
+                }
+            }
+        }
     }
 
     @Test

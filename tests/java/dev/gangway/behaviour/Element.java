@@ -28,6 +28,7 @@ enum Element {
 
     final Class<?> type;
     final int bytes;
+    final String inOpenCl;
     /** {@code source, target}: target += 2 * source. */
     final Kernel addTwice;
     /** {@code values}, then a result for each operator that suits the type. */
@@ -36,6 +37,7 @@ enum Element {
     Element(Class<?> type, int bytes, String inOpenCl) {
         this.type = type;
         this.bytes = bytes;
+        this.inOpenCl = inOpenCl;
         addTwice = Twins.twin("types", "add_twice_" + inOpenCl);
         reduce = Twins.twin("reductions", "reduce_" + inOpenCl);
     }

@@ -6,9 +6,13 @@ import static dev.gangway.behaviour.Ints.ints;
 import static dev.gangway.behaviour.Twins.FOLD;
 import static dev.gangway.support.Checks.refused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.gangway.CommandQueue;
+import dev.gangway.DataException;
 import dev.gangway.DataRegion;
+import dev.gangway.DeviceBuffer;
+import dev.gangway.Kernels;
 import dev.gangway.Range;
 import dev.gangway.Reduction;
 import dev.gangway.Var;
@@ -32,7 +36,7 @@ class ReductionTest {
     /** Not tiny, or PoCL would compile each of these large kernels again for another group size. */
     private static final int LENGTH = TestDevices.size(10_007, 263);
 
-    private static long apply(Reduction operator, long a, long b) {
+    static long apply(Reduction operator, long a, long b) {
         return switch (operator) {
             case SUM -> a + b;
             case PRODUCT -> a * b;
@@ -136,6 +140,43 @@ class ReductionTest {
             queue.launch(FOLD, Range.of(2), ints(3, 4), Var.of(sum).reduce(Reduction.SUM));
             assertInts(sum, 107);
         }
+    }
+
+    @OnEveryDevice
+    void aMappingOfTheElementGetsTheResultToo(CommandQueue queue) {
+        // The longer vectors run in place on the host.
+        for (int length : ints(3, 4099)) {
+            float[] x = new float[length];
+            System.arraycopy(new float[] {1, 2, 3}, 0, x, 0, 3);
+            float[] sums = {7, 0, 9};
+            try (DataRegion region = queue.data(Var.of(sums).copy())) {
+                queue.launch(Kernels.SDOT, Range.of(length), x, x.clone(),
+                        Var.of(sums).section(1, 1).reduce(Reduction.SUM));
+                assertEquals(14, sums[1]);
+            }
+            assertArrayEquals(new float[] {7, 14, 9}, sums);
+        }
+    }
+
+    @OnEveryDevice
+    void aReductionOnTheDeviceCombinesIntoItsValueThereAndDoesNotWait(CommandQueue queue) {
+        int[] sums = {1, 100};
+        try (DataRegion region = queue.data(Var.of(sums).copy());
+                DeviceBuffer most = queue.device().allocate(int.class, 3)) {
+            sums[1] = -1;
+            try (Gate gate = TestDevices.small() ? null : Gate.on(queue)) {
+                for (int round = 0; round < 2; round++) {
+                    Var values = Var.of(ints(3, 4 + round)).copyIn();
+                    queue.launch(FOLD, Range.of(2), values, Var.of(sums).section(1, 1).present().reduce(Reduction.SUM));
+                    queue.launch(FOLD, Range.of(2), values, Var.of(most).section(2, 1).reduce(Reduction.MAX));
+                }
+                assertInts(sums, 1, -1);
+            }
+            assertInts(Twins.onDevice(queue, most), 0, 0, 5);
+        }
+        assertInts(sums, 1, 115);
+        refused(DataException.class,
+                () -> queue.launch(FOLD, Range.of(1), ints(1), Var.of(ints(0)).present().reduce(Reduction.SUM)));
     }
 
     @OnEveryDevice
