@@ -48,7 +48,12 @@ pub trait Body: Any + Send + Sync {
         Ok(None)
     }
 
-    /// Likewise with these enums declared for it.
+    /// The same for a new kernel, without what it has read from files; `None` if it reads none.
+    fn renewed(&self) -> Option<Arc<dyn Body>> {
+        None
+    }
+
+    /// The same with these enums declared for it; `None` if it takes no notice of them.
     fn with_enums(&self, _more: &[Arc<EnumType>]) -> Result<Option<Arc<dyn Body>>> {
         Ok(None)
     }

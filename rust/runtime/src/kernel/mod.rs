@@ -72,7 +72,8 @@ impl Kernel {
         Ok(Self::from_recipe(recipe))
     }
 
-    fn from_recipe(recipe: Recipe) -> Self {
+    fn from_recipe(mut recipe: Recipe) -> Self {
+        recipe.bodies.iter_mut().for_each(|body| *body = body.renewed().unwrap_or_else(|| body.clone()));
         Self::with_history(recipe, History::new())
     }
 
