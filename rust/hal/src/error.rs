@@ -44,11 +44,21 @@ struct Details {
     device_is_full: bool,
 }
 
+/// The text with escapes for the control characters that are no part of its layout, which a terminal would obey.
+pub(crate) fn legible(text: String) -> String {
+    let is_hidden = |next: char| next.is_control() && !matches!(next, '\n' | '\t');
+    if !text.contains(is_hidden) {
+        return text;
+    }
+    let show = |next: char| if is_hidden(next) { next.escape_debug().to_string() } else { next.into() };
+    text.replace("\r\n", "\n").chars().map(show).collect()
+}
+
 impl Error {
     /// An error of this kind.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Arc::new(Details { kind, message: message.into(), device_is_full: false }))
+        Self(Arc::new(Details { kind, message: legible(message.into()), device_is_full: false }))
     }
 
     /// An [`ErrorKind::Device`] error that freeing memory may cure.

@@ -45,7 +45,7 @@ pub fn set_sink(sink: Sink) {
 #[cold]
 pub fn emit(level: LogLevel, text: std::fmt::Arguments<'_>) {
     let sink = *SINK.read();
-    sink(level, text.to_string());
+    sink(level, crate::error::legible(text.to_string()));
 }
 
 /// `log!(Debug, "format", ..)` makes a record. The arguments are evaluated only if the level passes.

@@ -124,7 +124,8 @@ fn constant_index(known: &EnumType, name: &str) -> Result<usize> {
     }
     let candidates = known.constants.iter().enumerate();
     let candidates = candidates.flat_map(|(index, names)| names.iter().map(move |name| (index, name.as_str())));
-    match (match_name(name, candidates), known.catch_all) {
+    let (found, name) = (match_name(name, candidates), name.escape_debug());
+    match (found, known.catch_all) {
         (NameMatch::One(index), _) | (NameMatch::None, Some(index)) => Ok(index),
         (NameMatch::None, None) => {
             bail!(Argument, "the kernel's {} has no constant {name}; it has {}", known.name, constant_names(known))

@@ -133,6 +133,7 @@ pub(super) fn state_in(history: &[u64]) -> SpecializationKind {
 pub(super) fn indices(kernel: &str, parameters: &[Parameter], names: &[String]) -> Result<Vec<usize>> {
     let index_of = |name: &String| {
         let Some(index) = parameters.iter().position(|parameter| parameter.name == *name) else {
+            let name = name.escape_debug();
             bail!(Argument, "{kernel}({}) has no parameter {name} to specialize on", super::twins::list(parameters));
         };
         match parameters[index].kind {

@@ -94,7 +94,7 @@ impl Plugin {
         match self.kernels.iter().find(|(known, _)| known == name) {
             Some((_, Ok(body))) => Ok(body.clone()),
             Some((_, Err(fault))) => bail!(Kernel, "the kernel {name} of {} cannot be used: {fault}", self.title),
-            None => bail!(Kernel, "{} has no kernel \"{name}\"; its kernels are: {}", self.title, self.names()),
+            None => bail!(Kernel, "{} has no kernel {name:?}; its kernels are: {}", self.title, self.names()),
         }
     }
 
