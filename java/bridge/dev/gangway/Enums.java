@@ -16,13 +16,18 @@ final class Enums {
             for (int i = 0; i < names.length; i++) {
                 names[i] = ((Enum<?>) constants[i]).name();
             }
-            long handle = Native.userEnum(type.getSimpleName(), names);
+            long handle = Native.userEnum(ownName(type), names);
             Release.when(type, Release.Kind.ENUM, handle);
             return handle;
         }
     };
 
     private Enums() {
+    }
+
+    /** An obfuscator drops the record of a class's nesting, which makes its simple name {@code Outer$Shape}. */
+    private static String ownName(Class<?> type) {
+        return type.getSimpleName().replaceFirst("^.+\\$\\d*(?=\\D)", "");
     }
 
     static <E extends Enum<E>> E from(Class<E> own, Enum<?> other) {

@@ -60,9 +60,14 @@ final class Dist {
 
     /** The entries of a fat jar: Gangway and {@link Application}. */
     static Map<String, byte[]> withApplication() throws IOException {
+        return with(Application.class);
+    }
+
+    /** The jar, with a program's classes in it. */
+    static Map<String, byte[]> with(Class<?> program) throws IOException {
         Map<String, byte[]> entries = entries(JAR);
         entries.remove("module-info.class");
-        for (Class<?> member : Application.class.getNestMembers()) {
+        for (Class<?> member : program.getNestMembers()) {
             String name = member.getName().replace('.', '/') + ".class";
             entries.put(name, Files.readAllBytes(PROGRAMS.resolve(name)));
         }

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sample.Application;
+import sample.NestedEnum;
 
 /** The keep rules in the jar are all that an application needs. */
 @Tag("packaging")
@@ -49,9 +50,24 @@ class ObfuscationTest {
 
     @Test
     void r8FindsTheRulesByItself() throws IOException {
+        runR8();
+        runsObfuscated();
+    }
+
+    @Test
+    void keepnamesIsEnoughForANestedEnumInAKernel() throws IOException {
+        Dist.write(Dist.with(NestedEnum.class), input);
+        Files.writeString(ownRules, """
+                -keep class sample.NestedEnum { public static void main(java.lang.String[]); }
+                -keepnames enum sample.**
+                """);
+        runR8();
+        Run.java(Dist.NATIVE_ACCESS, "-cp", output, "sample.NestedEnum").succeeds().says("two enums named Shape;");
+    }
+
+    private void runR8() throws IOException {
         Run.java("-cp", System.getProperty("gangway.test.r8"), "com.android.tools.r8.R8", "--release", "--classfile",
                 "--lib", JDK, "--pg-conf", ownRules, "--output", output, input).succeeds();
-        runsObfuscated();
     }
 
     private void runsObfuscated() throws IOException {
