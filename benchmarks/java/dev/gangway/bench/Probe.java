@@ -15,6 +15,7 @@ record Probe(String name, Class<?> program, int runs, String... jvmOptions) {
         return List.of(new Probe("startup", Startup.class, 9), new Probe("garbage", Garbage.class, 1),
                 new Probe("memory", Footprint.class, 1), new Probe("peak", Peak.class, 3),
                 new Probe("variant-build", VariantBuild.class, 1), new Probe("break-even", BreakEven.class, 1),
+                new Probe("first-launch", FirstLaunch.class, 3),
                 new Probe("pool-server", Server.Ours.class, 3),
                 new Probe("pool-server", Server.Jdk.class, 3, Server.VECTOR_MODULE));
     }
@@ -31,12 +32,19 @@ record Probe(String name, Class<?> program, int runs, String... jvmOptions) {
 
     /** What a program prints, in a JVM of its own. */
     static String output(Class<?> program, String... jvmOptions) throws IOException, InterruptedException {
+        return output(program, Map.of(), jvmOptions);
+    }
+
+    static String output(Class<?> program, Map<String, String> variables, String... jvmOptions)
+            throws IOException, InterruptedException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(Machine.jvmOptions());
         command.addAll(List.of(jvmOptions));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), program.getName()));
-        Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().putAll(variables);
+        Process child = builder.start();
         String output = new String(child.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         if (child.waitFor() != 0) {
             throw new IllegalStateException(program.getSimpleName() + " failed:\n" + output);
