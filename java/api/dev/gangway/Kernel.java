@@ -32,6 +32,7 @@ public final class Kernel {
 
     /**
      * {@return a kernel in OpenCL C} It is built for a device on first use there. Kernels of one source share a build.
+     * The headers that it includes are read for its first build, and later changes to them show only in new kernels.
      *
      * @param source the program
      * @param name the name of a {@code __kernel} function in it

@@ -9,7 +9,8 @@ import java.util.concurrent.atomic.AtomicLong;
  *
  * <p>Past a budget, the native side of a kernel that has not been used lately is released, whether or not the kernel
  * is still reachable. If it is used again, it is made again from its {@link KernelRecipe} and its history. Such a
- * kernel has shown that it lives long, so the budget then grows to hold it.
+ * kernel has shown that it lives long, so the budget then grows to hold it. One that includes files would see
+ * them anew, so it is outside the budget for as long as it is reachable.
  */
 final class KernelCache {
     private static final long FIRST_BUDGET = 64L << 20;
@@ -28,6 +29,7 @@ final class KernelCache {
         Entry entry = null;
         try {
             entry = new Entry(handle, recipe.buildBytes());
+            entry.isExempt = recipe.readsFiles();
             entry.watch = Reaper.watch(kernel, entry);
             charge(entry, recipe.bytes());
             return entry;
@@ -51,8 +53,11 @@ final class KernelCache {
     private static void charge(Entry entry, long bytes) {
         int looks;
         synchronized (ENTRIES) {
-            ENTRIES.add(entry);
             entry.bytes += bytes;
+            if (entry.isExempt) {
+                return;
+            }
+            ENTRIES.add(entry);
             total += bytes;
             // The first look at an entry may only note that it has been used.
             looks = 2 * ENTRIES.size();
@@ -92,6 +97,7 @@ final class KernelCache {
         private volatile long[] history;
         private Reaper.Watch watch;
         private long bytes;
+        private boolean isExempt;
 
         /** An entry that is never released. */
         Entry(long handle) {
@@ -149,6 +155,13 @@ final class KernelCache {
         /** The reaper runs it once the kernel is unreachable. A call that still uses it leaves it to the budget. */
         @Override
         public void run() {
+            synchronized (ENTRIES) {
+                if (isExempt) {
+                    isExempt = false;
+                    ENTRIES.add(this);
+                    total += bytes;
+                }
+            }
             release(state.get() & -USE);
         }
 

@@ -3,6 +3,7 @@ package dev.gangway;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** How a kernel was made: a first body and the steps since. It lies on the heap, where the collector can weigh it. */
 final class KernelRecipe {
@@ -10,6 +11,8 @@ final class KernelRecipe {
     private static final long KERNEL_BYTES = 16 << 10;
     private static final long BUILD_BYTES = 256 << 10;
     private static final long[] NO_HISTORY = {};
+    /** The directive or the option. To find too much costs only memory. */
+    private static final Pattern INCLUDE = Pattern.compile("[#/-]\\s*+include");
 
     /** The handle of a built-in or of a plug-in's kernel, which stays; or 0. */
     private final long lasting;
@@ -18,23 +21,29 @@ final class KernelRecipe {
     private final List<Step> steps;
     private final long textLength;
     private final boolean hasOpenCl;
+    private final boolean readsFiles;
 
     private KernelRecipe(long lasting, String source, String name, List<Step> steps, long textLength,
-            boolean hasOpenCl) {
+            boolean hasOpenCl, boolean readsFiles) {
         this.lasting = lasting;
         this.source = source;
         this.name = name;
         this.steps = steps;
         this.textLength = textLength;
         this.hasOpenCl = hasOpenCl;
+        this.readsFiles = readsFiles;
     }
 
     static KernelRecipe openCl(String source, String name) {
-        return new KernelRecipe(0, source, name, List.of(), source.length(), true);
+        return new KernelRecipe(0, source, name, List.of(), source.length(), true, includes(source));
     }
 
     static KernelRecipe lasting(long handle, boolean hasOpenCl) {
-        return new KernelRecipe(handle, null, null, List.of(), 0, hasOpenCl);
+        return new KernelRecipe(handle, null, null, List.of(), 0, hasOpenCl, false);
+    }
+
+    private static boolean includes(String text) {
+        return text.contains("include") && INCLUDE.matcher(text).find();
     }
 
     /** It leaves out the steps that this one makes needless, so that deriving in a loop does not fill the heap. */
@@ -48,7 +57,13 @@ final class KernelRecipe {
         all.add(step);
         KernelRecipe other = step instanceof Join join ? join.other : null;
         return new KernelRecipe(lasting, source, name, all, textLength + (other == null ? 0 : other.textLength),
-                hasOpenCl || other != null && other.hasOpenCl);
+                hasOpenCl || other != null && other.hasOpenCl,
+                readsFiles || other != null && other.readsFiles || step instanceof Options more && includes(more.more));
+    }
+
+    /** Whether making it again may give another kernel. */
+    boolean readsFiles() {
+        return readsFiles;
     }
 
     long bytes() {

@@ -1,6 +1,9 @@
 //! The builds of one device, which all who ask for the same text share.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::fs;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
 use gangway_hal::{Error, Result};
@@ -21,6 +24,8 @@ pub(super) struct Built {
     pub program: Program,
     /// Filled only for the user's source as it is.
     pub signatures: Signatures,
+    /// Where in the disk cache it came from.
+    pub file: Option<PathBuf>,
 }
 
 /// A build that is in progress or done. It is shared for as long as somebody holds it.
@@ -39,6 +44,7 @@ pub(super) struct Builds {
     live: Mutex<HashMap<String, Weak<Build>>>,
     /// Oldest first, each with the length of its text.
     recent: Mutex<VecDeque<(Arc<Build>, usize)>>,
+    evictions: AtomicUsize,
 }
 
 impl Builds {
@@ -65,6 +71,26 @@ impl Builds {
         }
         result.as_ref().map_err(Error::clone)?;
         Ok(build)
+    }
+
+    /// After a failure of the driver: drops the binaries that came from the disk cache, of which any may be the cause.
+    /// Apple's driver keeps its version when its compiler changes, so an outdated one is not told by its key.
+    pub fn evict_loaded(&self) {
+        let mut loaded = Vec::new();
+        let all: Vec<_> = self.live.lock().values().filter_map(Weak::upgrade).collect();
+        for build in &all {
+            if let Some(Ok(Built { file: Some(file), .. })) = build.0.get() {
+                let _ = fs::remove_file(file);
+                loaded.push(Arc::as_ptr(build));
+            }
+        }
+        self.live.lock().retain(|_, build| !loaded.contains(&build.as_ptr()));
+        self.recent.lock().retain(|(build, _)| !loaded.contains(&Arc::as_ptr(build)));
+        self.evictions.fetch_add(loaded.len(), Ordering::Relaxed);
+    }
+
+    pub fn evictions(&self) -> usize {
+        self.evictions.load(Ordering::Relaxed)
     }
 
     fn keep(&self, build: Arc<Build>, text_bytes: usize) {

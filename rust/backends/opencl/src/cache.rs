@@ -73,7 +73,7 @@ impl Folder {
         &self.path
     }
 
-    fn file_of(&self, key: &str) -> PathBuf {
+    pub fn file_of(&self, key: &str) -> PathBuf {
         self.path.join(format!("{:016x}.{EXTENSION}", hash(key.as_bytes())))
     }
 

@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString};
 use std::sync::Arc;
 use std::time::Instant;
 
-use gangway_hal::{Error, Result, error, log};
+use gangway_hal::{Error, ErrorKind, Result, error, log};
 use opencl_sys::*;
 
 use super::builds::{Build, Built, Signatures};
@@ -13,6 +13,7 @@ use super::context::Shared;
 use super::raw::{Context, Failure, Kernel, Program, Status};
 use super::source::OpenClBody;
 use super::source::signature::{Declaration, Space};
+use super::vendor;
 
 /// Why a text is built.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,6 +23,7 @@ pub(super) enum Purpose {
     /// The first build of a tiled body.
     Tiled,
     Probe,
+    Branches,
     Adapter,
     Variant,
 }
@@ -36,6 +38,15 @@ pub(super) fn build(device: &Shared, body: &OpenClBody, text: &str, purpose: Pur
         let options = CString::new(options).map_err(|_| error!(Argument, "the build options have a NUL character"))?;
         Job { device, body, purpose, context: device.context()?, options: &options }.run(text, &key)
     })
+}
+
+/// Runs `work` once more if the driver fails it and binaries from the disk cache are dropped for that.
+pub(super) fn past_bad_binaries<R>(device: &Shared, work: impl Fn() -> Result<R>) -> Result<R> {
+    let evictions = device.builds.evictions();
+    match work() {
+        Err(error) if error.kind() == ErrorKind::Device && device.builds.evictions() > evictions => work(),
+        outcome => outcome,
+    }
 }
 
 struct Job<'a> {
@@ -53,19 +64,26 @@ impl Job<'_> {
         let what = match self.purpose {
             Purpose::Source | Purpose::Tiled => "kernel",
             Purpose::Probe => "type probe of",
+            Purpose::Branches => "branch probe of",
             Purpose::Adapter => "adapter of",
             Purpose::Variant => "variant of",
         };
         let what = format!("{what} {} for {device}", self.body.name());
-        // The key cannot cover the files that a source includes.
-        let folder = Folder::current().filter(|_| !self.body.outline().includes_files());
+        // The key cannot cover the files that are left for the compiler to read.
+        let is_worth_keeping = || !vendor::caches_by_itself(description) && !self.body.outline().includes_files();
+        let folder = Folder::current().filter(|_| is_worth_keeping());
         let (ours, vendor, driver) = (env!("CARGO_PKG_VERSION"), &description.vendor, &description.driver);
         let key = format!("gangway {ours}\n{device}\n{vendor}\n{driver}\n{version}\n{key}");
-        if let Some(built) = folder.as_ref().and_then(|folder| self.load(&folder.load(&key)?)) {
+        if let Some(built) = folder.as_ref().and_then(|folder| self.load(folder, &key)) {
             log!(Info, "loaded {what} from the disk cache in {} ms", start.elapsed().as_millis());
             return Ok(built);
         }
         let built = self.compile(text)?;
+        if self.purpose == Purpose::Source
+            && let Some(warnings) = built.program.log().ok().filter(|log| log.to_lowercase().contains("warning"))
+        {
+            log!(Warning, "the compiler warns of the {what}:\n{}", self.body.renumber(&warnings).trim_end());
+        }
         if let Some(folder) = folder
             && let Err(cause) = self.store(&folder, &key, &built)
         {
@@ -83,7 +101,7 @@ impl Job<'_> {
             .compile(|| program.build(self.options))?
             .map_err(|failure| self.explain(&program, failure))?;
         let signatures = if self.purpose == Purpose::Source { signatures(&program) } else { Ok(Signatures::new()) };
-        Ok(Built { signatures: signatures.map_err(|failure| device.blame(failure))?, program })
+        Ok(Built { signatures: signatures.map_err(|failure| device.blame(failure))?, program, file: None })
     }
 
     fn explain(&self, program: &Program, failure: Failure) -> Error {
@@ -111,7 +129,7 @@ impl Job<'_> {
     /// A driver need not know the parameters of a program that came from a binary, so they are cached beside it.
     fn store(&self, folder: &Folder, key: &str, built: &Built) -> std::result::Result<(), Box<dyn std::error::Error>> {
         folder.create()?;
-        // PoCL generates code only now.
+        // A driver may generate code only now.
         let binary = self.device.guard().compile(|| built.program.binary())?.map_err(Error::from)?;
         if !binary.is_empty() {
             folder.store(key, &[encode(&built.signatures).as_bytes(), b"\0", &binary].concat())?;
@@ -119,14 +137,15 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn load(&self, value: &[u8]) -> Option<Built> {
+    fn load(&self, folder: &Folder, key: &str) -> Option<Built> {
+        let value = folder.load(key)?;
         let (signatures, binary) = value.split_at(value.iter().position(|&byte| byte == 0)?);
         let signatures = decode(str::from_utf8(signatures).ok()?)?;
         let program = self.device.guard().compile(|| {
             let program = Program::from_binary(&self.context, &binary[1..]).ok()?;
             program.build(self.options).ok().map(|()| program)
         });
-        Some(Built { program: program.ok()??, signatures })
+        Some(Built { program: program.ok()??, signatures, file: Some(folder.file_of(key)) })
     }
 }
 

@@ -80,6 +80,9 @@ impl Shared {
     /// The error, with this device's name in front, and the driver's own words if it has just had any.
     pub fn blame(&self, error: impl Into<gangway_hal::Error>) -> gangway_hal::Error {
         let error = error.into().within(&self.description.name);
+        if !error.device_is_full() {
+            self.builds.evict_loaded();
+        }
         match take_remark() {
             Some(remark) => error.reworded(format!("{error}. The driver's last remark: {remark}")),
             None => error,

@@ -4,12 +4,12 @@
 //!
 //! | layer | modules |
 //! | --- | --- |
-//! | what a driver does to the process: signal handlers and exit | `process` |
+//! | what a driver does to the process: signal handlers, stacks and exit | `process` |
 //! | the driver's calls, and owned objects | `raw` |
 //! | reading and generating OpenCL C | `source` |
 //! | one device and its objects | `builds`, `context`, `vendor`, `memory`, `commands` |
 //! | cutting a range into groups | `geometry`, `tiling` |
-//! | building, with sharing and the disk cache | `cache`, `compiler`, `probe`, `entry`, `routine`, `program` |
+//! | building, with sharing and the disk cache | `cache`, `compiler`, `probe`, `survey`, `entry`, `routine`, `program` |
 //! | running | `completion`, `stream` |
 //! | finding devices | `device`, `installation`, `discover` |
 
@@ -33,6 +33,7 @@ mod raw;
 mod routine;
 mod source;
 mod stream;
+mod survey;
 mod tiling;
 mod vendor;
 

@@ -12,8 +12,9 @@ use super::source::OpenClBody;
 use super::source::signature::{Declaration, Scalar, Space, Type};
 
 const KERNEL: &str = "gangway_probe";
-/// For each type: its size, its alignment, and the place of its numbers in [`Scalar::ALL`] counting from 1, or 0.
-const ANSWERS: usize = 3;
+/// For each type: its size, its alignment, the place of its numbers in [`Scalar::ALL`] counting from 1, or 0, and
+/// whether it is a vector of three.
+const ANSWERS: usize = 4;
 
 /// The type of each parameter. This costs a build only if one of them is not built into the language.
 pub(super) fn types(device: &Shared, body: &OpenClBody, declarations: &[Declaration]) -> Result<Vec<Type>> {
@@ -43,9 +44,12 @@ fn ask(device: &Shared, body: &OpenClBody, names: &[&str]) -> Result<Vec<Type>> 
         let is = |lanes| format!("__builtin_types_compatible_p(T, {}{lanes})", scalar.name);
         format!(" + {n} * ({})", ["", "2", "3", "4", "8", "16"].map(is).join(" | "))
     };
-    let places: String = scalars.map(place).collect();
+    let places: String = scalars.clone().map(place).collect();
+    let triples: String =
+        scalars.map(|(scalar, _)| format!(" | __builtin_types_compatible_p(T, {}3)", scalar.name)).collect();
     let mut text = format!(
-        "#ifdef __clang__\n#define GANGWAY_SCALAR(T) (0{places})\n#else\n#define GANGWAY_SCALAR(T) 0\n#endif\n\
+        "#ifdef __clang__\n#define GANGWAY_SCALAR(T) (0{places})\n#define GANGWAY_TRIPLE(T) (0{triples})\n\
+         #else\n#define GANGWAY_SCALAR(T) 0\n#define GANGWAY_TRIPLE(T) 0\n#endif\n\
          __kernel void {KERNEL}(__global uint* gangway_answers) {{\n"
     );
     for (index, name) in names.iter().enumerate() {
@@ -54,7 +58,8 @@ fn ask(device: &Shared, body: &OpenClBody, names: &[&str]) -> Result<Vec<Type>> 
             "struct gangway_padded_{index} {{ char gangway_byte; {name} gangway_value; }};\n\
              *gangway_answers++ = sizeof({name});\n\
              *gangway_answers++ = sizeof(struct gangway_padded_{index}) - sizeof({name});\n\
-             *gangway_answers++ = GANGWAY_SCALAR({name});"
+             *gangway_answers++ = GANGWAY_SCALAR({name});\n\
+             *gangway_answers++ = GANGWAY_TRIPLE({name});"
         );
     }
     let build = compiler::build(device, body, &body.assemble("", body.source(), &(text + "}")), Purpose::Probe)?;
@@ -67,11 +72,12 @@ fn ask(device: &Shared, body: &OpenClBody, names: &[&str]) -> Result<Vec<Type>> 
         queue.read(&buffer, 0, &mut bytes)
     })?;
     let numbers: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect();
-    let answer = |&[bytes, alignment, place]: &[u32; ANSWERS]| match Scalar::ALL.get((place as usize).wrapping_sub(1)) {
-        Some(&scalar) if scalar.element.bytes() == bytes.into() => Type::Scalar(scalar),
-        Some(&lane) => Type::Vector { lane, bytes: bytes.into() },
-        None if bytes == 0 => Type::Unsized,
-        None => Type::Sized { bytes: bytes.into(), alignment: alignment.into() },
-    };
+    let answer =
+        |&[bytes, alignment, place, triple]: &[u32; ANSWERS]| match Scalar::ALL.get((place as usize).wrapping_sub(1)) {
+            Some(&scalar) if scalar.element.bytes() == bytes.into() => Type::Scalar(scalar),
+            Some(&lane) => Type::Vector { lane, bytes: bytes.into(), is_padded: triple != 0 },
+            None if bytes == 0 => Type::Unsized,
+            None => Type::Sized { bytes: bytes.into(), alignment: alignment.into() },
+        };
     Ok(numbers.as_chunks().0.iter().map(answer).collect())
 }

@@ -13,6 +13,7 @@ use super::context::Shared;
 use super::entry::Entry;
 use super::geometry::{Fit, Plan};
 use super::memory::{DeviceMemory, buffer_of};
+use super::process::stacks;
 use super::raw::Event;
 use super::routine::Routine;
 use super::source::OpenClBody;
@@ -22,6 +23,10 @@ use super::tiling;
 
 /// The size of the widest vector.
 const LOCAL_PADDING: u64 = 128;
+/// PoCL counts groups in 32 bits, and no GPU takes more.
+const MAX_GROUPS: usize = u32::MAX as usize;
+/// The private arrays of a group that Gangway chooses on a CPU fit any driver's stack.
+const CHOSEN_PRIVATE_BYTES: u64 = 4 << 20;
 
 pub(super) struct KernelProgram {
     routine: Arc<Routine>,
@@ -156,7 +161,38 @@ impl KernelProgram {
         Ok(Some(required))
     }
 
+    /// The largest group to choose, given that it must be possible to have one of so many `items`.
+    fn room_for_private_arrays(&self, items: usize) -> Result<usize> {
+        let Routine { device, body, private_bytes, .. } = &*self.routine;
+        if !device.is_cpu() || *private_bytes == 0 {
+            return Ok(usize::MAX);
+        }
+        if private_bytes.saturating_mul(items as u64) > stacks::private_bytes() {
+            bail!(
+                Argument,
+                "the kernel {} has {private_bytes} bytes of private arrays for each work-item, and a group of {items} \
+                 may have {} in all on {}; use smaller groups, or a __global buffer",
+                body.name(),
+                stacks::private_bytes(),
+                device.description.name
+            );
+        }
+        Ok((CHOSEN_PRIVATE_BYTES / private_bytes).max(1) as usize)
+    }
+
     fn plan(&self, entry: &Entry, range: &Range, arguments: &[Argument]) -> Result<Plan> {
+        let plan = self.cut(entry, range, arguments)?;
+        if plan.groups() > MAX_GROUPS {
+            bail!(
+                Argument,
+                "the range {range} makes {} groups, over the limit of {MAX_GROUPS}; split it, or use larger groups",
+                plan.groups()
+            );
+        }
+        Ok(plan)
+    }
+
+    fn cut(&self, entry: &Entry, range: &Range, arguments: &[Argument]) -> Result<Plan> {
         let Routine { device, body, tile, may_see_groups, .. } = &*self.routine;
         let (name, description) = (body.name(), &device.description);
         if let Some(tile) = tile {
@@ -185,6 +221,7 @@ impl KernelProgram {
                 entry.max_group
             );
         }
+        let room = self.room_for_private_arrays(items)?;
         if let Some(group) = fixed {
             return Ok(Plan::single(range.dimensions(), range.size().map(|size| size as usize), group));
         }
@@ -194,7 +231,7 @@ impl KernelProgram {
         let fit = Fit {
             cpu: device.is_cpu(),
             compute_units: description.compute_units as usize,
-            max_group: entry.max_group.min(accumulators),
+            max_group: entry.max_group.min(accumulators).min(room),
             max_extent: description.max_group_extent,
             uniform: *may_see_groups,
             costly_groups,

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use gangway_hal::{MAX_PARAMETERS, Parameter, Result, bail};
+use gangway_hal::{ErrorKind, MAX_PARAMETERS, Parameter, Result, bail};
 
 use super::compiler::{self, Purpose, as_written};
 use super::context::Shared;
 use super::entry::Entry;
-use super::source::OpenClBody;
 use super::source::adapter::{self, Role, Subject};
 use super::source::signature::{Declaration, Space, Type};
 use super::source::tiles::{Tile, Tiles};
+use super::source::{OpenClBody, options};
+use super::survey::{Survey, survey};
 use super::{probe, tiling};
 
 /// A driver may count this much local memory for a kernel that declares none.
@@ -28,6 +29,8 @@ pub(super) struct Routine {
     pub required_group: Option<[usize; 3]>,
     pub max_group: usize,
     pub own_local_bytes: u64,
+    /// As far as the text shows them.
+    pub private_bytes: u64,
     pub may_see_groups: bool,
     declares_local: bool,
     /// The driver's name for the kernel.
@@ -37,10 +40,12 @@ pub(super) struct Routine {
 impl Routine {
     /// Builds the body, and gives the entry that came of it too.
     pub fn build(device: &Arc<Shared>, body: &OpenClBody) -> Result<(Self, Entry)> {
-        match body.tiles() {
-            Some(tiles) => Self::of_tiled(device, body, tiles),
+        options::check(body.options())?;
+        compiler::past_bad_binaries(device, || match body.tiles() {
+            // The user's macros are not meant for our text.
+            Some(tiles) => Self::of_tiled(device, &body.without_macros(), tiles),
             None => Self::of_user(device, body),
-        }
+        })
     }
 
     fn new(device: &Arc<Shared>, body: OpenClBody, declarations: Vec<Declaration>) -> Result<Self> {
@@ -56,6 +61,7 @@ impl Routine {
             required_group: None,
             max_group: device.limits.group_size,
             own_local_bytes: 0,
+            private_bytes: 0,
             may_see_groups: outline.may_see_groups(body.name()),
             declares_local: outline.mentions_local_memory(body.name()),
             symbol: body.name().to_owned(),
@@ -64,6 +70,7 @@ impl Routine {
     }
 
     fn of_user(device: &Arc<Shared>, body: &OpenClBody) -> Result<(Self, Entry)> {
+        let Survey { body, private_bytes } = &survey(device, body)?;
         let name = body.name();
         let build = compiler::build(device, body, &body.assemble("", body.source(), ""), Purpose::Source)?;
         let signatures = &build.built().signatures;
@@ -83,7 +90,8 @@ impl Routine {
         }
         let entry =
             Entry::new(device, build, &symbol, vec![Role::Direct; count]).map_err(|failure| device.blame(failure))?;
-        let mut routine = Self { symbol, ..Self::new(device, body.clone(), declarations)? };
+        let mut routine =
+            Self { symbol, private_bytes: *private_bytes, ..Self::new(device, body.clone(), declarations)? };
         routine.required_group = entry.required_group;
         routine.max_group = routine.required_group.map_or(entry.max_group, |group| group.iter().product());
         routine.own_local_bytes = entry.own_local_bytes;
@@ -122,8 +130,15 @@ impl Routine {
             cpu: self.device.is_cpu(),
         };
         let (text, name) = adapter::generate(&subject, &roles)?;
-        let build = compiler::build(&self.device, &self.body, &text, purpose)?;
-        Entry::new(&self.device, build, name.unwrap_or(&self.symbol), roles)
-            .map_err(|failure| self.device.blame(failure))
+        let is_edit = self.declares_local && purpose == Purpose::Adapter;
+        compiler::past_bad_binaries(&self.device, || {
+            let build =
+                compiler::build(&self.device, &self.body, &text, purpose).map_err(|error| match error.kind() {
+                    ErrorKind::Kernel if is_edit => error.within(adapter::needs_edit(self.body.name())),
+                    _ => error,
+                })?;
+            Entry::new(&self.device, build, name.unwrap_or(&self.symbol), roles.clone())
+                .map_err(|failure| self.device.blame(failure))
+        })
     }
 }

@@ -27,6 +27,12 @@ pub(super) fn correct(id: DeviceId, description: &mut Description, limits: &mut 
     }
 }
 
+/// PoCL keeps what it compiles. Asked for a binary, it first generates code for every kernel of the program, which takes
+/// many times as long as a first launch.
+pub(super) fn caches_by_itself(description: &Description) -> bool {
+    description.platform.as_deref() == Some("Portable Computing Language")
+}
+
 fn has(description: &Description, extension: &str) -> bool {
     description.extensions.iter().any(|listed| listed == extension)
 }

@@ -1,7 +1,7 @@
 use std::sync::Barrier;
 use std::thread;
 
-use gangway_runtime::{ErrorKind, Kernel, Var};
+use gangway_runtime::{Arg, ErrorKind, Kernel, Reduction, Var};
 
 use crate::support::*;
 
@@ -80,4 +80,38 @@ fn bad_text_is_refused_before_any_build() {
 fn a_source_without_kernels_says_so() {
     let queue = queue!();
     assert_mentions(&kernel("", "k").prepare(queue.device()).unwrap_err(), &["no __kernel named k", "none"]);
+}
+
+#[test]
+fn the_compilers_warnings_are_logged_once() {
+    let queue = queue!();
+    let warned = kernel("\n#warning mind the gap\n__kernel void warned(__local int* sum) { *sum += 1; }", "warned");
+    queue.launch(&warned, range(&[1]), &[Var::of_mut(&mut [0]).reduce(Reduction::Sum).into()]).unwrap();
+    let [record] = &records_from("the compiler warns of the kernel warned ")[..] else { panic!("not one record") };
+    assert!(record.contains("source.cl:2:") && record.contains("mind the gap"), "{record}");
+    kernel("__kernel void quiet() {}", "quiet").prepare(queue.device()).unwrap();
+    assert_eq!(records("the compiler warns of the kernel quiet "), 0);
+}
+
+#[test]
+fn control_characters_in_names_are_escaped() {
+    let queue = queue!();
+    let plain = kernel("__kernel void plain(Mode mode) {}", "plain").enums(&[("Mode", &["A"])]).unwrap();
+    for control in ['\n', '\r', '\u{1b}', '\u{85}', '\u{2028}', '\u{202e}'] {
+        let name = &*format!("a{control}b");
+        let prepared = |kernel: gangway_runtime::Result<Kernel>| kernel?.prepare(queue.device());
+        let errors = [
+            prepared(Kernel::open_cl("", name)),
+            prepared(plain.enums(&[(name, &["A"])])),
+            prepared(plain.enums(&[("E", &[name])])),
+            prepared(plain.specialize_on(&[name])),
+            queue.launch(&plain, range(&[1]), &[Arg::Constant(name)]),
+        ];
+        for error in errors.map(Result::unwrap_err) {
+            assert!(!error.message().contains(control), "{:?}", error.message());
+            assert_mentions(&error, &[&name.escape_debug().to_string()]);
+        }
+    }
+    let error = plain.build_options("-no\u{1b}[2J").unwrap().prepare(queue.device()).unwrap_err();
+    assert!(!error.message().contains('\u{1b}'), "{:?}", error.message());
 }

@@ -91,3 +91,16 @@ fn convolve_handles_each_edge_in_variants_and_in_the_general_body() {
         );
     }
 }
+
+#[test]
+fn short_macros_in_the_build_options_leave_the_built_ins_alone() {
+    let queue = queue!();
+    let options = "-Dd=1 -Dcount=1 -Dtotal=1 -Di=1 -D n=1 -Dk=1 -Drow -Dsum=1 -DDEPTH=0 -DSHARE_X=0";
+    for built_in in [Kernel::saxpy(), Kernel::sgemm(), Kernel::convolve()] {
+        built_in.build_options(options).unwrap().prepare(queue.device()).unwrap();
+    }
+    let (x, mut sum) = ([1f32, 2.0], [0f32]);
+    let args = [Var::of(&x).into(), Var::of(&x).into(), Var::of_mut(&mut sum).reduce(Reduction::Sum).into()];
+    queue.launch(&Kernel::sdot().build_options(options).unwrap(), range(&[2]), &args).unwrap();
+    assert_eq!(sum, [5.0]);
+}

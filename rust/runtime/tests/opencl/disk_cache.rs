@@ -34,7 +34,12 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn a_second_process_loads_and_damage_costs_only_a_rebuild() {
-    let folder = empty_folder(&format!("cache-{}", queue!().device().name())).join("new");
+    let device = queue!().device().clone();
+    let folder = empty_folder(&format!("cache-{}", device.name())).join("new");
+    if is_pocl(&device) {
+        // It has a cache of its own, and takes long to give a binary. Oclgrind runs the rest.
+        return assert!(builds(&folder, "") && !folder.exists());
+    }
     let racers =
         thread::scope(|scope| [(); 2].map(|()| scope.spawn(|| builds(&folder, ""))).map(|t| t.join().unwrap()));
     assert!(racers.contains(&true));

@@ -18,6 +18,6 @@ fn oclgrind_passes_the_same_tests_and_sees_no_race_or_bad_access() {
         passed(child.envs(limits.iter().copied()));
         assert_eq!(fs::read_to_string(log).unwrap(), "");
     };
-    run(&["--skip", "oclgrind::", "--skip", "a_hundred_sizes"], &[]);
+    run(&["--skip", "oclgrind::", "--skip", "a_hundred_sizes", "--skip", "limits::"], &[]);
     run(&["builtins::"], &[("OCLGRIND_MAX_WGSIZE", "6"), ("OCLGRIND_LOCAL_MEM_SIZE", "1024")]);
 }

@@ -83,3 +83,18 @@ fn a_constant_argument_may_be_empty_or_a_small_section_of_a_large_array() {
     queue.exit(&[Var::of(&large).delete()]).unwrap();
     assert_eq!(out, [7]);
 }
+
+#[test]
+fn packed_data_is_refused_for_a_typedef_of_a_three_component_vector() {
+    let queue = queue!();
+    let source = "typedef float3 point; typedef float4 quad;
+        __kernel void points(__global point* all) { all[0].x = 1; }
+        __kernel void quads(__global quad* all) { all[0].x = 1; }";
+    let launch = |name, floats| {
+        // The probe must not mind these macros either.
+        let kernel = kernel(source, name).build_options("-Dd=1 -Dcount=1 -Dtotal=1 -DT=1 -Dvalue=1").unwrap();
+        queue.launch(&kernel, range(&[3]), &[Var::of_mut(&mut vec![0f32; floats]).into()])
+    };
+    assert_mentions(&launch("points", 9).unwrap_err(), &["pad"]);
+    assert_eq!((launch("points", 12), launch("quads", 9)), (Ok(()), Ok(())));
+}

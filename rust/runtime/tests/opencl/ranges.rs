@@ -78,8 +78,8 @@ fn a_hundred_sizes_cost_few_compiles_on_pocl() {
         let Ok(entries) = fs::read_dir(path) else { return usize::from(path.ends_with("count.so")) };
         entries.map(|entry| libraries(&entry.unwrap().path())).sum()
     }
-    let device = queue!().device().name().to_owned();
-    if !["pthread", "cpu"].iter().any(|name| device.starts_with(name)) {
+    let device = queue!().device().clone();
+    if !is_pocl(&device) {
         return gangway_test_support::skip_unfit(&format!("the best OpenCL device is {device}, and not PoCL's"));
     }
     let folder = empty_folder("pocl-sizes");

@@ -39,7 +39,15 @@ pub(crate) use queue;
 
 /// How many log records start like this. Tests run side by side, so each counts a kernel name of its own.
 pub fn records(start: &str) -> usize {
-    RECORDS.lock().unwrap().iter().filter(|record| record.starts_with(start)).count()
+    records_from(start).len()
+}
+
+pub fn records_from(start: &str) -> Vec<String> {
+    RECORDS.lock().unwrap().iter().filter(|record| record.starts_with(start)).cloned().collect()
+}
+
+pub fn is_pocl(device: &Device) -> bool {
+    ["pthread", "cpu"].iter().any(|name| device.name().starts_with(name))
 }
 
 pub fn kernel(source: &str, name: &str) -> Kernel {

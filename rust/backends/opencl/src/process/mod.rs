@@ -12,6 +12,7 @@ mod intercept;
 mod modules;
 #[cfg_attr(not(target_os = "linux"), path = "no_signals.rs")]
 mod signals;
+pub(super) mod stacks;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -19,9 +20,6 @@ use std::{panic, thread};
 
 use gangway_hal::{Result, error};
 use parking_lot::Mutex;
-
-/// Compilers recurse deeply, and a Java thread may have a stack of a few hundred KiB.
-const COMPILER_STACK_BYTES: usize = 64 << 20;
 
 static ENABLED: AtomicBool = AtomicBool::new(true);
 
@@ -106,6 +104,7 @@ pub(super) fn load_drivers<R: Send>(work: impl FnOnce() -> R + Send) -> Result<R
 
 fn with_handlers_kept<R: Send>(work: impl FnOnce() -> R + Send) -> Result<R> {
     let mut handlers = is_enabled().then(signals::LoadGuard::new);
+    let work = || stacks::widened(work);
     with_large_stack(work, |worker_is_done| {
         // Other threads go on faulting meanwhile, so a stolen handler is put back at once, not at the end.
         while let Some(handlers) = handlers.as_mut().filter(|_| !worker_is_done()) {
@@ -117,7 +116,7 @@ fn with_handlers_kept<R: Send>(work: impl FnOnce() -> R + Send) -> Result<R> {
 
 fn with_large_stack<R: Send>(work: impl FnOnce() -> R + Send, meanwhile: impl FnOnce(&dyn Fn() -> bool)) -> Result<R> {
     thread::scope(|scope| {
-        let builder = thread::Builder::new().name("gangway-opencl".into()).stack_size(COMPILER_STACK_BYTES);
+        let builder = thread::Builder::new().name("gangway-opencl".into()).stack_size(stacks::compiler_bytes());
         let worker = builder
             .spawn_scoped(scope, work)
             .map_err(|cause| error!(Device, "no thread could be started for the OpenCL driver: {cause}"))?;

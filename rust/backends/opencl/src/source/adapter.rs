@@ -13,7 +13,7 @@ use gangway_hal::{ElementType, Reduction, Result, bail};
 use super::outline::Definition;
 use super::reduction::{self, Fold};
 use super::signature::{Declaration, Scalar, Space, Type};
-use super::tokens::is_word_character;
+use super::tokens::{is_word_character, place};
 use super::{OpenClBody, array_reduction};
 
 const ENTRY: &str = "gangway_entry";
@@ -183,6 +183,16 @@ fn literal(of: &Type, bits: u64) -> String {
     }
 }
 
+/// Why an adapter of a kernel that declares `__local` variables may fail, and the cure.
+pub(crate) fn needs_edit(kernel: &str) -> String {
+    format!(
+        "the kernel {kernel} declares __local variables, so sections, clauses and variants need an edit of its \
+         definition, which is not to be found in the source; write its name, parameters and braces out in one place, or \
+         take its local memory as a parameter (Var.local)"
+    )
+}
+
+/// The compiler checks the edit: one that is in the wrong place does not build.
 fn edit_in_place(subject: &Subject<'_>, parts: &Parts) -> Result<(String, Option<&'static str>)> {
     let (body, outline) = (subject.body, subject.body.outline());
     let mut definitions = outline.definitions_of(body.name());
@@ -192,13 +202,7 @@ fn edit_in_place(subject: &Subject<'_>, parts: &Parts) -> Result<(String, Option
         definitions = outline.templates_of(&names);
     }
     if definitions.is_empty() {
-        bail!(
-            Kernel,
-            "the kernel {} declares __local variables, so sections, clauses and variants need an edit of its \
-             definition, which is not to be found in the source; write its name, parameters and braces out in one \
-             place, or take its local memory as a parameter (Var.local)",
-            body.name()
-        );
+        bail!(Kernel, "{}", needs_edit(body.name()));
     }
     let (source, mut edited, mut copied) = (body.source(), String::new(), 0);
     for (span, text) in definitions.iter().flat_map(|definition| edits(subject, parts, definition, in_macro)) {
@@ -207,8 +211,11 @@ fn edit_in_place(subject: &Subject<'_>, parts: &Parts) -> Result<(String, Option
         copied = span.end;
     }
     edited += &source[copied..];
+    // This conflicts with a definition that has not been edited.
+    let prototype = format!("__kernel void {}({});", body.name(), parts.parameters.join(", "));
+    let after = if in_macro { &prototype } else { "" };
     // The new name keeps clear of a prototype. A macro may make several kernels, which keep their own.
-    Ok((body.assemble(&parts.header, &edited, ""), (!in_macro).then_some(ENTRY)))
+    Ok((body.assemble(&parts.header, &edited, after), (!in_macro).then_some(ENTRY)))
 }
 
 /// The spans to replace, in order.
@@ -235,7 +242,9 @@ fn edits(
             None => write!(opening, "{} {} = {value}; ", declared.spelled_with(&declared.type_name), declared.name),
         };
     }
-    let mut closing = format!("gangway_done: ; {}}}", parts.epilogue);
+    // The label must be in the same function, and only outside one may a function be declared `static`.
+    opening += "if (0) goto gangway_done; ";
+    let mut closing = format!("gangway_done: ; {}}} static void gangway_outside(void);", parts.epilogue);
     let parameters = format!("({})", parts.parameters.join(", "));
     // An early return must not skip the epilogue.
     if in_macro {
@@ -244,7 +253,7 @@ fn edits(
         let start = [(list, parameters), (open.start..open.end(), opening)];
         return start.into_iter().chain(returns).chain([(close.start..close.end(), closing)]).collect();
     }
-    let line = |at: usize| source[..at].matches('\n').count() + 1;
+    let line = |at: usize| place(source, at).1;
     let redirect = !parts.epilogue.is_empty();
     let _ = write!(
         opening,

@@ -2,20 +2,27 @@
 
 use std::any::Any;
 use std::fmt::Write;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::SystemTime;
 
 use gangway_hal::{Body, EnumType, Language, Parameter, ParameterKind, Result, Signature, bail, error};
 
-use super::Outline;
+use parking_lot::Mutex;
+
 use super::signature::{Declaration, Type};
 use super::tiles::Tiles;
-use super::tokens::is_word_character;
+use super::tokens::{is_word_character, normalized, place};
+use super::{Outline, includes, options};
 
 pub(crate) const LANGUAGE: Language = Language("OpenCL C");
 
-const MAX_SOURCE_BYTES: usize = 8 << 20;
+pub(super) const MAX_SOURCE_BYTES: usize = 8 << 20;
 const MAX_OPTION_BYTES: usize = 64 << 10;
-const MAX_NAME_BYTES: usize = 1024;
+/// PoCL names files after a kernel, and ends the process if it cannot.
+const MAX_NAME_BYTES: usize = 200;
+
+/// Apple's compiler warns of each function that has no prototype, which fails a build with `-Werror`.
+const QUIET: &str = "#ifdef __clang__\n#pragma clang diagnostic ignored \"-Wmissing-prototypes\"\n#endif\n";
 
 /// Lets one range be several launches; `geometry` says what the global offset holds. An offset of 0 changes nothing.
 const PRELUDE: &str = "\
@@ -32,16 +39,23 @@ size_t gangway_global_id(uint gangway_d) {
 /// A source, the name of one kernel in it, and how to build it. Cheap to clone.
 #[derive(Clone)]
 pub(crate) struct OpenClBody {
-    source: Arc<str>,
+    source: Arc<String>,
+    /// The source with spaces for what one device's compiler skips, if that has been asked.
+    reading: Option<Arc<str>>,
+    /// The source with its headers, while a build of this body holds it.
+    snapshot: Arc<Mutex<Weak<String>>>,
     name: Arc<str>,
     options: Arc<str>,
+    /// What the options define and include, as directives.
+    given: Arc<str>,
     enums: Arc<[Arc<EnumType>]>,
     tiles: Option<Arc<Tiles>>,
     needs_doubles: Arc<OnceLock<bool>>,
 }
 
 fn is_identifier(name: &str) -> bool {
-    name.starts_with(|first: char| !first.is_ascii_digit()) && name.chars().all(is_word_character)
+    let is_printable = name.escape_debug().eq(name.chars());
+    is_printable && name.starts_with(|first: char| !first.is_ascii_digit()) && name.chars().all(is_word_character)
 }
 
 fn check_text(what: &str, text: &str, length: usize, limit: usize) -> Result<()> {
@@ -61,9 +75,9 @@ impl OpenClBody {
         if !is_identifier(name) {
             bail!(Argument, "{name:?} is not an OpenCL C identifier; give the name of a __kernel function");
         }
-        // A byte-order mark is legal only at the very start, where our prelude goes.
-        let (source, (options, enums, needs_doubles)) = (source.trim_start_matches('\u{feff}'), Default::default());
-        Ok(Self { source: source.into(), name: name.into(), options, enums, tiles: None, needs_doubles })
+        let (source, name) = (Arc::new(normalized(source)), name.into());
+        let (options, given, enums, needs_doubles, snapshot) = Default::default();
+        Ok(Self { source, reading: None, snapshot, name, options, given, enums, tiles: None, needs_doubles })
     }
 
     /// The twin that a plug-in's kernel carries. It sees the enums of `signature`.
@@ -92,7 +106,39 @@ impl OpenClBody {
     pub fn built_with(&self, more: &str) -> Result<Self> {
         check_text("a list of build options", more, self.options.len() + more.len(), MAX_OPTION_BYTES)?;
         let options = format!("{} {more}", self.options).replace(['\n', '\r', '\t'], " ");
-        Ok(Self { options: options.trim().into(), needs_doubles: Arc::default(), ..self.clone() })
+        Ok(self.with_only(options.trim()))
+    }
+
+    /// The same body without the macros of its build options.
+    pub fn without_macros(&self) -> Self {
+        self.with_only(&options::without_macros(&self.options))
+    }
+
+    fn with_only(&self, options: &str) -> Self {
+        let given = options::directives(options) + if options.contains("-include") { "#include\n" } else { "" };
+        let (options, given, (needs_doubles, snapshot)) = (options.into(), given.into(), Default::default());
+        Self { options, given, needs_doubles, snapshot, ..self.clone() }
+    }
+
+    /// The same body, whose text has its headers as they were when a build of it that is still there read them.
+    pub fn with_headers(&self) -> Result<Self> {
+        if !self.outline().includes_files() {
+            return Ok(self.clone());
+        }
+        let mut snapshot = self.snapshot.lock();
+        let read = || {
+            // A text of its own keeps it from sharing a build that saw older files.
+            let unique = || format!("{}\n\n// {:?}", self.source, SystemTime::now());
+            Ok(Arc::new(includes::inline(&self.source, &self.options)?.unwrap_or_else(unique)))
+        };
+        let source: Result<_> = snapshot.upgrade().map_or_else(read, Ok);
+        let source = source.inspect(|source| *snapshot = Arc::downgrade(source))?;
+        Ok(Self { source, ..self.clone() })
+    }
+
+    /// The same body, whose outline is that of `reading`, in which each token is where the source has it.
+    pub fn read_as(&self, reading: String) -> Self {
+        Self { reading: Some(reading.into()), ..self.clone() }
     }
 
     /// The same body, whose source also sees each of these as a type, and its constants as `Type_NAME`.
@@ -101,7 +147,7 @@ impl OpenClBody {
         for new in more {
             let name = &new.name;
             if let Some(bad) = new.constants.iter().flatten().chain([name]).find(|name| !is_identifier(name)) {
-                bail!(Argument, "{bad:?} in the enum {name} is not an OpenCL C identifier; rename it");
+                bail!(Argument, "{bad:?} in the enum {name:?} is not an OpenCL C identifier; rename it");
             }
             match enums.iter().find(|old| old.name == *name) {
                 None => enums.push(new.clone()),
@@ -125,7 +171,7 @@ impl OpenClBody {
     }
 
     pub(crate) fn outline(&self) -> Outline<'_> {
-        Outline::new(&self.source, &self.options)
+        Outline::new(self.reading.as_deref().unwrap_or(&self.source), &self.given)
     }
 
     /// The parameters as they are written, whatever the options may do to them.
@@ -158,14 +204,16 @@ impl OpenClBody {
         let renumbered = |line: &str| {
             let [file, row, column, rest] = line.splitn(4, ':').collect::<Vec<_>>()[..] else { return None };
             let (row, column) = (row.parse::<usize>().ok()?.checked_sub(ours)?, column.parse::<usize>().ok()?);
-            (!file.ends_with(".h") && !self.source.contains(file)).then(|| format!("source.cl:{row}:{column}:{rest}"))
+            let start = self.source.split_inclusive('\n').take(row.checked_sub(1)?).map(str::len).sum();
+            let (own, row) = place(&self.source, start);
+            (!file.ends_with(".h") && !self.source.contains(file)).then(|| format!("{own}:{row}:{column}:{rest}"))
         };
         log.lines().map(|line| renumbered(line).unwrap_or_else(|| line.to_owned())).collect::<Vec<_>>().join("\n")
     }
 
     /// The text for the compiler: our definitions, `before`, `source` from line 1, and `after`.
     pub(crate) fn assemble(&self, before: &str, source: &str, after: &str) -> String {
-        let mut text = String::from(if self.tiles.is_some() { "" } else { PRELUDE });
+        let mut text = String::from(QUIET) + if self.tiles.is_some() { "" } else { PRELUDE };
         for EnumType { name, constants, .. } in self.enums.iter().map(|of| &**of) {
             let _ = writeln!(text, "typedef int {name};");
             for (index, names) in constants.iter().enumerate() {
@@ -199,6 +247,10 @@ impl Body for OpenClBody {
 
     fn with_options(&self, more: &str) -> Result<Option<Arc<dyn Body>>> {
         Ok(Some(Arc::new(self.built_with(more)?)))
+    }
+
+    fn renewed(&self) -> Option<Arc<dyn Body>> {
+        Some(Arc::new(Self { snapshot: Arc::default(), ..self.clone() }))
     }
 
     fn with_enums(&self, more: &[Arc<EnumType>]) -> Result<Option<Arc<dyn Body>>> {

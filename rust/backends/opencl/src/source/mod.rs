@@ -3,7 +3,14 @@
 pub(super) mod adapter;
 mod array_reduction;
 mod body;
+pub(super) mod branches;
+mod groups;
+mod includes;
+mod nesting;
+pub(super) mod options;
 mod outline;
+mod private;
+mod recursion;
 mod reduction;
 pub(super) mod signature;
 pub(super) mod tiles;

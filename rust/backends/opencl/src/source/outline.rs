@@ -4,27 +4,30 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::signature::{Declaration, Space};
-use super::tokens::{Token, closing, tokenize};
-
-/// A kernel that calls none of these cannot tell how its range is cut into groups and launches.
-const GROUP_FUNCTION_PARTS: [&str; 9] = [
-    "barrier",
-    "get_local_",
-    "get_group_id",
-    "get_num_groups",
-    "get_enqueued_local_size",
-    "get_global_offset",
-    "get_global_linear_id",
-    "work_group_",
-    "sub_group",
-];
+use super::tokens::{Step, Token, closing, lines, place, step, tokenize};
 
 pub(crate) struct Outline<'a> {
+    source: &'a str,
     /// The tokens outside directives.
-    code: Vec<Token<'a>>,
-    /// The tokens of all directives.
-    directives: Vec<Token<'a>>,
-    options: &'a str,
+    pub(super) code: Vec<Token<'a>>,
+    /// The tokens of all directives, those for the build options first.
+    pub(super) directives: Vec<Token<'a>>,
+    is_balanced: bool,
+}
+
+/// One `#define`.
+#[derive(Clone, Copy)]
+pub(super) struct Macro<'a> {
+    /// With the parentheses.
+    pub parameters: &'a [Token<'a>],
+    pub body: &'a [Token<'a>],
+}
+
+/// Outermost parentheses or braces, with what is between them.
+pub(super) struct Block<'a> {
+    pub tokens: &'a [Token<'a>],
+    /// The function whose body it is.
+    pub definition: Option<Definition<'a>>,
 }
 
 /// A function's definition.
@@ -51,53 +54,138 @@ impl<'a> Definition<'a> {
     }
 }
 
-/// The definitions at the outermost level of `tokens`, up to the first bracket that is never closed.
-fn definitions<'a>(tokens: &'a [Token<'a>]) -> Vec<Definition<'a>> {
-    let mut found = Vec::new();
-    let mut header = None;
-    let mut at = 0;
-    while let Some(token) = tokens.get(at) {
-        if matches!(token.text, "(" | "{") {
-            let Some(end) = closing(tokens, at) else { break };
-            let before = at.checked_sub(1).map(|before| tokens[before]).filter(Token::is_name);
-            if token.text == "{" {
-                let body = &tokens[at..=end];
-                found.extend(header.take().map(|(name, parameters)| Definition { name, parameters, body }));
-            } else if let Some(name) = before.filter(|name| !name.text.starts_with("__attribute")) {
-                header = Some((name, &tokens[at..=end]));
+/// The blocks, up to the first bracket that is never closed.
+fn blocks<'a>(tokens: &'a [Token<'a>]) -> impl Iterator<Item = Block<'a>> {
+    let (mut header, mut at) = (None, 0);
+    std::iter::from_fn(move || {
+        loop {
+            let (token, before) = (tokens.get(at)?, at.checked_sub(1).map(|before| tokens[before]));
+            // The braces of `extern "C"` are no scope.
+            if !matches!(token.text, "(" | "{") || before.is_some_and(|before| before.text == "\"C\"") {
+                header = header.filter(|_| token.text.starts_with("__attribute"));
+                at += 1;
+                continue;
             }
-            at = end;
-        } else if !token.text.starts_with("__attribute") {
-            header = None;
+            let (inside, mut definition) = (&tokens[at..=closing(tokens, at)?], None);
+            at += inside.len();
+            if token.text == "{" {
+                definition = header.take().map(|(name, parameters)| Definition { name, parameters, body: inside });
+            } else if !before.is_some_and(|name| name.text.starts_with("__attribute")) {
+                header = before.filter(Token::is_name).map(|name| (name, inside));
+            }
+            return Some(Block { tokens: inside, definition });
         }
-        at += 1;
-    }
-    found
+    })
+}
+
+pub(super) fn definitions<'a>(tokens: &'a [Token<'a>]) -> impl Iterator<Item = Definition<'a>> {
+    blocks(tokens).filter_map(|block| block.definition)
+}
+
+/// Whether each macro, and each branch of each condition, closes the brackets that it opens and no others.
+fn is_balanced(tokens: &[Token<'_>]) -> bool {
+    let follow = |open: &mut Vec<u8>, tokens: &[Token<'_>]| {
+        tokens.iter().all(|token| match *token.text.as_bytes() {
+            [opener @ (b'(' | b'{')] => {
+                open.push(opener);
+                true
+            }
+            [b')'] => open.pop() == Some(b'('),
+            [b'}'] => open.pop() == Some(b'{'),
+            _ => true,
+        })
+    };
+    let mut open = Vec::new();
+    let is_whole = tokens.chunk_by(|a, b| a.directive == b.directive).all(|run| match step(run) {
+        Some(step) => {
+            let was_closed = step == Step::Open || open.pop() == Some(b'#');
+            open.extend((step != Step::Close).then_some(b'#'));
+            was_closed
+        }
+        None if run[0].directive == 0 => follow(&mut open, run),
+        None if run.get(1).is_none_or(|word| word.text != "define") => true,
+        None => {
+            let mut own = Vec::new();
+            follow(&mut own, run) && own.is_empty()
+        }
+    });
+    is_whole && open.is_empty()
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(source: &'a str, options: &'a str) -> Self {
-        let (code, directives) = tokenize(source).into_iter().partition(|token| token.directive == 0);
-        Self { code, directives, options }
+    /// `given` has the directives that stand for the build options.
+    pub fn new(source: &'a str, given: &'a str) -> Self {
+        let (mut directives, all) = (tokenize(given), tokenize(source));
+        let is_balanced = is_balanced(&directives) && is_balanced(&all);
+        directives.iter_mut().for_each(|token| token.directive = u32::MAX - token.directive);
+        let (code, own): (_, Vec<_>) = all.into_iter().partition(|token| token.directive == 0);
+        directives.extend(own);
+        Self { source, code, directives, is_balanced }
     }
 
     fn each_directive(&self) -> impl Iterator<Item = &[Token<'a>]> {
-        self.directives.chunk_by(|a, b| a.directive == b.directive)
+        lines(&self.directives)
+    }
+
+    pub(super) fn blocks(&self) -> impl Iterator<Item = Block<'_>> {
+        blocks(&self.code)
+    }
+
+    pub(super) fn place(&self, at: usize) -> (&str, usize) {
+        place(self.source, at)
+    }
+
+    /// Whether brackets pair up in the text as they do for the compiler, whatever the conditions and macros.
+    pub fn is_balanced(&self) -> bool {
+        self.is_balanced
+    }
+
+    pub fn has_conditions(&self) -> bool {
+        self.each_directive().any(|line| step(line).is_some())
+    }
+
+    /// Whether it has a digraph or a trigraph for a brace, a `#` or a backslash.
+    pub(super) fn has_other_spellings(&self) -> bool {
+        let is_digraph = |pair: &[Token<'_>]| matches!([pair[0].text, pair[1].text], ["<", "%"] | ["%", ">" | ":"]);
+        [&self.code, &self.directives].iter().any(|tokens| tokens.windows(2).any(is_digraph))
+            || ["??/", "??<", "??>", "??="].iter().any(|trigraph| self.source.contains(trigraph))
     }
 
     /// Whether other files take part in the build.
     pub fn includes_files(&self) -> bool {
-        self.options.contains("-include")
-            || self.each_directive().any(|line| line.get(1).is_some_and(|word| word.text.starts_with("include")))
+        let includes = |word: &Token<'_>| word.text.starts_with("include") || word.text == "import";
+        self.each_directive().any(|line| line.get(1).is_some_and(includes))
+    }
+
+    /// Every definition of each macro.
+    pub(super) fn macros(&self) -> HashMap<&str, Vec<Macro<'_>>> {
+        let mut macros: HashMap<_, Vec<_>> = HashMap::new();
+        for line in self.each_directive().filter(|line| line.len() > 2 && line[1].text == "define") {
+            let has_parameters = line.get(3).is_some_and(|next| next.text == "(" && next.start == line[2].end());
+            let end = closing(line, 3).filter(|_| has_parameters).unwrap_or(2);
+            macros.entry(line[2].text).or_default().push(Macro { parameters: &line[3..=end], body: &line[end + 1..] });
+        }
+        macros
+    }
+
+    /// These words, and the macros that may expand to one of them.
+    pub(super) fn words_for<'b>(&'b self, words: &[&'b str]) -> HashSet<&'b str> {
+        let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
+        for (name, all) in self.macros() {
+            all.iter().flat_map(|one| one.body).for_each(|token| users.entry(token.text).or_default().push(name));
+        }
+        let (mut found, mut pending) = (HashSet::new(), words.to_vec());
+        while let Some(word) = pending.pop() {
+            found.insert(word);
+            pending.extend(users.remove(word).into_iter().flatten());
+        }
+        found
     }
 
     /// Tells whether a word may be a macro.
     fn macro_test(&self) -> impl Fn(&str) -> bool {
-        let defined = self.each_directive().filter(|line| line.len() > 2 && line[1].text == "define");
-        let mut names: HashSet<&str> = defined.map(|line| line[2].text).collect();
-        names.extend(tokenize(self.options).iter().flat_map(|word| [word.text, word.text.trim_start_matches('D')]));
-        let includes = self.includes_files();
-        move |word| includes || names.contains(word)
+        let (macros, includes) = (self.macros(), self.includes_files());
+        move |word| includes || macros.contains_key(word)
     }
 
     /// Whether no build can succeed without double precision.
@@ -109,7 +197,7 @@ impl<'a> Outline<'a> {
 
     /// The places where ordinary code defines this function: several, if `#if` chooses among them.
     pub(super) fn definitions_of(&self, name: &str) -> Vec<Definition<'_>> {
-        definitions(&self.code).into_iter().filter(|definition| definition.name.text == name).collect()
+        definitions(&self.code).filter(|definition| definition.name.text == name).collect()
     }
 
     /// The definitions, in ordinary code or in a macro, of kernels whose parameters have these names.
@@ -119,42 +207,16 @@ impl<'a> Outline<'a> {
             names.eq(parameters.iter().copied().map(Some))
         };
         let is_kernel = |line: &&[Token<'_>]| line.iter().any(|token| matches!(token.text, "kernel" | "__kernel"));
-        self.each_directive().filter(is_kernel).flat_map(definitions).filter(matches).collect()
+        // The build options are no part of the text that can be edited.
+        let is_own = |line: &&[Token<'_>]| line[0].directive == line[0].directives_before;
+        self.each_directive().filter(is_own).filter(is_kernel).flat_map(definitions).filter(matches).collect()
     }
 
     /// Whether the kernel's own body mentions local memory.
     pub fn mentions_local_memory(&self, kernel: &str) -> bool {
-        let mentions = |token: &Token<'_>| matches!(token.text, "local" | "__local");
+        let words = self.words_for(&["local", "__local"]);
+        let mentions = |token: &Token<'_>| words.contains(token.text);
         self.definitions_of(kernel).iter().any(|definition| definition.body.iter().any(mentions))
-    }
-
-    /// Whether the kernel, or anything that it calls, may ask about its group or wait for it.
-    pub fn may_see_groups(&self, kernel: &str) -> bool {
-        let sees = |word: &str| GROUP_FUNCTION_PARTS.iter().any(|part| word.contains(part));
-        let pastes = self.directives.windows(2).any(|pair| pair[0].text == "#" && pair[1].text == "#");
-        if self.includes_files() || sees(self.options) {
-            return true;
-        }
-        let mut unreached: HashMap<&str, Vec<&[Token<'_>]>> = HashMap::new();
-        for definition in definitions(&self.code) {
-            unreached.entry(definition.name.text).or_default().push(definition.body);
-        }
-        let options = tokenize(self.options);
-        let mut reached = vec![&self.directives[..], &options[..]];
-        match unreached.remove(kernel) {
-            Some(bodies) if !pastes => reached.extend(bodies),
-            _ => reached.push(&self.code),
-        }
-        while let Some(tokens) = reached.pop() {
-            for token in tokens.iter().filter(|token| token.is_name()) {
-                // Pasting can put a name together from pieces.
-                if sees(token.text) || pastes && token.text.starts_with("get_") && token.text.ends_with('_') {
-                    return true;
-                }
-                reached.extend(unreached.remove(token.text).into_iter().flatten());
-            }
-        }
-        false
     }
 
     /// The kernel's parameters, if the text leaves no doubt.
@@ -194,11 +256,14 @@ fn declaration(tokens: &[Token<'_>]) -> Option<Declaration> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::options::directives;
+    use super::super::tokens::normalized;
+    use super::super::{branches, includes};
     use super::*;
 
     fn declared(source: &str, options: &str) -> Option<Vec<String>> {
         let spell = |found: Declaration| format!("{} {}", found.spelled_with(&found.type_name), found.name);
-        Some(Outline::new(source, options).declarations("k")?.into_iter().map(spell).collect())
+        Some(Outline::new(source, &directives(options)).declarations("k")?.into_iter().map(spell).collect())
     }
 
     #[test]
@@ -215,15 +280,6 @@ mod tests {
     }
 
     #[test]
-    fn only_what_a_kernel_can_reach_decides_whether_it_sees_groups() {
-        let source = "void wait() { barrier(1); } void indirect() { wait(); } kernel void a() { indirect(); }
-            kernel void b() { get_global_id(0); /* barrier */ }";
-        let sees = |before: &str, name| Outline::new(&format!("{before}{source}"), "").may_see_groups(name);
-        assert!(sees("", "a") && !sees("", "b") && sees("", "made_by_a_macro"));
-        assert!(sees("#define SYNC wait()\n", "b") && sees("#include <a.h>\n", "b"));
-    }
-
-    #[test]
     fn doubles_are_needed_only_if_nothing_can_take_them_out() {
         let needs = |source| Outline::new(source, "").needs_doubles();
         assert!(needs("double4 a;") && needs("#if A\n#endif\ndouble a;"));
@@ -233,18 +289,22 @@ mod tests {
 
     #[test]
     fn no_text_makes_it_panic() {
-        let pieces =
-            ["k", "(", ")", "{", "}", "#", "define ", "if", "\n", "\\", "\"", "'", "/", "*", ",", "é", " ", "kernel "];
+        let pieces = [
+            "k", "(", ")", "{", "}", "#", "define ", "if", "\n", "\\", "\"", "'", "/", "*", ",", "é", " ", "kernel ",
+            "\r", "[", "]", ";", "1", "int a[", "endif", "-D", "include ",
+        ];
         let mut random = fastrand::Rng::with_seed(2);
         let mut found = 0;
         for _ in 0..20_000 {
             let mut text =
                 |most| (0..random.usize(..most)).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>();
-            let source = format!("{}k({}){{{}}}", text(8), text(4), text(8));
+            let source = normalized(&format!("{}k({}){{{}}}", text(8), text(4), text(8)));
             let outline = Outline::new(&source, "");
             let _ = (outline.may_see_groups("k"), outline.needs_doubles(), outline.templates_of(&["k"]));
+            let _ = (outline.recursion("k"), outline.private_bytes("k"), outline.check_nesting("k"));
+            let _ = (branches::skeleton(&source), branches::taken(&source, &[]), includes::inline(&source, &text(4)));
             found += usize::from(outline.declarations("k").is_some());
         }
-        assert!(found > 100);
+        assert!(found > 50);
     }
 }

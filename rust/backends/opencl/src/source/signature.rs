@@ -80,6 +80,8 @@ pub(crate) enum Type {
     Vector {
         lane: Scalar,
         bytes: u64,
+        /// It has three components, in the room of four.
+        is_padded: bool,
     },
     Enum(Arc<EnumType>),
     /// A struct, or another type of which only the layout is known.
@@ -112,7 +114,7 @@ impl Type {
         // Java has no half, and carries its bits in a short.
         let lane = Scalar::named(if stem == "half" { "ushort" } else { stem })?;
         let lanes = match &name[stem.len()..] {
-            "" if stem == "half" => return Some(Self::Vector { lane, bytes: 2 }),
+            "" if stem == "half" => return Some(Self::Vector { lane, bytes: 2, is_padded: false }),
             "" => return Some(Self::Scalar(lane)),
             "2" => 2,
             "3" | "4" => 4,
@@ -120,7 +122,7 @@ impl Type {
             "16" => 16,
             _ => return None,
         };
-        Some(Self::Vector { lane, bytes: lanes * lane.element.bytes() })
+        Some(Self::Vector { lane, bytes: lanes * lane.element.bytes(), is_padded: name.ends_with('3') })
     }
 
     /// The numbers that it consists of.
@@ -156,7 +158,7 @@ impl Declaration {
         let element = of.lane().map(|lane| lane.element);
         let pointer = |access| {
             let alignment = if let Type::Sized { alignment, .. } = of { *alignment } else { of.bytes() }.max(1);
-            let is_padded = element.is_some() && self.type_name.strip_suffix('3').and_then(Scalar::named).is_some();
+            let is_padded = matches!(of, Type::Vector { is_padded: true, .. });
             ParameterKind::Pointer(Pointer {
                 element,
                 pointee_bytes: of.bytes(),

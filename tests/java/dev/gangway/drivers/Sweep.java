@@ -95,11 +95,15 @@ final class Sweep {
         }
 
         void fail(String function, int nth, Manner manner) {
+            MockDriver.takeCalls();
             MockDriver.fail(function, nth, manner);
             boolean threw = throwsDeviceException(this::succeed);
             boolean struck = MockDriver.heal();
             assertTrue(struck || !threw, "It failed of itself");
-            boolean mayPass = DISPENSABLE.contains(function) || function.startsWith("clRelease");
+            Map<String, Integer> calls = MockDriver.takeCalls();
+            // A binary that fails gives way to its source.
+            boolean rebuilt = calls.get("clCreateProgramWithBinary") > 0 && calls.get("clCreateProgramWithSource") > 0;
+            boolean mayPass = rebuilt || DISPENSABLE.contains(function) || function.startsWith("clRelease");
             assertFalse(struck && !threw && !mayPass, "The failure went unnoticed");
             // The work may have thrown before it came to ask a queue for its failures.
             throwsDeviceException(queue::finish);
