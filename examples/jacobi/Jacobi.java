@@ -9,6 +9,7 @@ import dev.gangway.Reduction;
 import dev.gangway.Var;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
 
 /** Finds the steady temperature of a plate with one hot edge. The grid goes to the device once, and comes back once. */
 public final class Jacobi {
@@ -16,8 +17,9 @@ public final class Jacobi {
     private static final int HEIGHT = 64;
     private static final float HOT = 100;
     private static final float TOLERANCE = 1e-3f;
-    /** Even, so that each round ends in the grid that it began with. */
-    private static final int SWEEPS_PER_ROUND = 100;
+    /** Both are even, so that the sweeps end in the grid that they began with. */
+    private static final int SWEEPS_BEFORE_THE_TEST = 80;
+    private static final int SWEEPS_WHILE_JAVA_LOOKS = 20;
 
     private static final String SOURCE = """
             __kernel void relax(__global const float* old, __global float* new) {
@@ -45,21 +47,30 @@ public final class Jacobi {
     private int solve(CommandQueue queue, float[] grid) {
         float[] spare = new float[grid.length];
         float[] change = new float[1];
-        Range cells = Range.of(WIDTH, HEIGHT);
         int rounds = 0;
-        try (DataRegion resident = queue.data(Var.of(grid).copy(), Var.of(spare).create())) {
+        try (DataRegion resident = queue.data(Var.of(grid).copy(), Var.of(spare).create(), Var.of(change).create())) {
             do {
-                // Both arrays are present, so these launches copy nothing and do not wait for their kernels.
-                for (int sweep = 0; sweep < SWEEPS_PER_ROUND; sweep += 2) {
-                    queue.launch(relax, cells, grid, spare);
-                    queue.launch(relax, cells, spare, grid);
-                }
+                sweep(queue, SWEEPS_BEFORE_THE_TEST, grid, spare);
                 change[0] = 0;
-                queue.launch(compare, Range.of(grid.length), spare, grid, Var.of(change).reduce(Reduction.MAX));
+                queue.update(Var.of(change).toDevice());
+                // The result stays on the device, so this does not wait either.
+                Var largest = Var.of(change).present().reduce(Reduction.MAX);
+                queue.launch(compare, Range.of(grid.length), spare, grid, largest);
+                CompletableFuture<Void> fetched = queue.updateAsync(Var.of(change).toHost());
+                sweep(queue, SWEEPS_WHILE_JAVA_LOOKS, grid, spare);
+                fetched.join();
                 rounds++;
             } while (change[0] > TOLERANCE);
         }
         return rounds;
+    }
+
+    /** Both arrays are present, so these launches copy nothing and do not wait for their kernels. */
+    private void sweep(CommandQueue queue, int times, float[] grid, float[] spare) {
+        for (int sweep = 0; sweep < times; sweep += 2) {
+            queue.launch(relax, Range.of(WIDTH, HEIGHT), grid, spare);
+            queue.launch(relax, Range.of(WIDTH, HEIGHT), spare, grid);
+        }
     }
 
     /** Takes the path of the Rust plug-in. Solves the plate on every device, and checks each result. */
@@ -92,20 +103,28 @@ public final class Jacobi {
     }
 
     private static int solveInJava(float[] grid) {
-        float[] old = new float[grid.length];
         int rounds = 0;
+        float change;
         do {
-            for (int sweep = 0; sweep < SWEEPS_PER_ROUND; sweep++) {
-                System.arraycopy(grid, 0, old, 0, grid.length);
-                for (int y = 1; y < HEIGHT - 1; y++) {
-                    for (int i = y * WIDTH + 1; i < (y + 1) * WIDTH - 1; i++) {
-                        grid[i] = 0.25f * (old[i - 1] + old[i + 1] + old[i - WIDTH] + old[i + WIDTH]);
-                    }
+            change = sweepInJava(SWEEPS_BEFORE_THE_TEST, grid);
+            sweepInJava(SWEEPS_WHILE_JAVA_LOOKS, grid);
+            rounds++;
+        } while (change > TOLERANCE);
+        return rounds;
+    }
+
+    /** Returns the largest change of the last sweep. */
+    private static float sweepInJava(int times, float[] grid) {
+        float[] old = new float[grid.length];
+        for (int sweep = 0; sweep < times; sweep++) {
+            System.arraycopy(grid, 0, old, 0, grid.length);
+            for (int y = 1; y < HEIGHT - 1; y++) {
+                for (int i = y * WIDTH + 1; i < (y + 1) * WIDTH - 1; i++) {
+                    grid[i] = 0.25f * (old[i - 1] + old[i + 1] + old[i - WIDTH] + old[i + WIDTH]);
                 }
             }
-            rounds++;
-        } while (largestDifference(old, grid) > TOLERANCE);
-        return rounds;
+        }
+        return largestDifference(old, grid);
     }
 
     private static float largestDifference(float[] a, float[] b) {

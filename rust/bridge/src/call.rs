@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::enums::{self, UserEnum};
 use crate::handles::Handle;
 use crate::layout::argument_words::{self, HEAD, LENGTH, START, VALUE};
-use crate::layout::{ArgumentKind, element_type, head, range_words};
+use crate::layout::{ArgumentKind, Element, element_type, head, range_words};
 use crate::operation;
 use crate::values::size;
 
@@ -28,7 +28,7 @@ pub trait Packed {
     fn copy_words(&self, target: &mut [i64]) -> Result<()>;
 
     /// `element` is the array's own element type, and `hash` its identity hash code.
-    fn array(&self, index: i32, element: ElementType, hash: u32) -> Self::Data<'_>;
+    fn array(&self, index: i32, element: Element, hash: u32) -> Self::Data<'_>;
 
     /// `element` is the buffer's own element type, in which it counts its capacity.
     fn direct(&self, index: i32, element: ElementType) -> Result<Self::Data<'_>>;
@@ -68,6 +68,7 @@ fn element(words: &Words) -> ElementType {
 /// Gives `body` the words of the range and of the arguments, and what each of those borrows from.
 fn unpack<'a, P: Packed, T>(
     call: &'a P,
+    with_handles: bool,
     body: impl FnOnce(&[i64], &[Words], &[Held<P::Data<'a>>]) -> Result<T>,
 ) -> Result<T> {
     let mut copy = SmallVec::<[i64; range_words::COUNT + USUAL * argument_words::COUNT]>::new();
@@ -79,12 +80,14 @@ fn unpack<'a, P: Packed, T>(
     for (index, words) in (1..).zip(arguments) {
         held.push(match kind(words) {
             ArgumentKind::Array => {
-                let own_element = element_type(field(words, head::ARRAY_ELEMENT_SHIFT));
+                let own_element = Element::from_code(field(words, head::ARRAY_ELEMENT_SHIFT));
                 Held::Java(call.array(index, own_element, (words[HEAD] >> head::HASH_SHIFT) as u32))
             }
-            ArgumentKind::Direct => Held::Java(call.direct(index, element(words))?),
-            ArgumentKind::Buffer => Held::Buffer(Handle::from_bits(words[VALUE]).get()?),
-            ArgumentKind::Constant => Held::Enum(Handle::from_bits(words[VALUE]).get()?),
+            ArgumentKind::Direct => {
+                Held::Java(call.direct(index, element_type(field(words, head::ARRAY_ELEMENT_SHIFT)))?)
+            }
+            ArgumentKind::Buffer if with_handles => Held::Buffer(Handle::from_bits(words[VALUE]).get()?),
+            ArgumentKind::Constant if with_handles => Held::Enum(Handle::from_bits(words[VALUE]).get()?),
             _ => Held::Nothing,
         });
     }
@@ -93,27 +96,45 @@ fn unpack<'a, P: Packed, T>(
 
 /// Decodes the range and the arguments for `launch`, where they are: moving them would cost as much again.
 pub(crate) fn with_launch(call: &impl Packed, launch: impl FnOnce(Range, &[Arg<'_>]) -> Result<()>) -> Result<()> {
-    unpack(call, |header, arguments, held| {
+    unpack(call, true, |header, arguments, held| {
         let mut args = SmallVec::<[Arg<'_>; USUAL]>::new();
         for (words, held) in arguments.iter().zip(held) {
-            let value = words[VALUE];
-            args.push(match (kind(words), held) {
-                (ArgumentKind::Integer, _) => Arg::Integer { value: value.into(), bytes: element(words).bytes() as u8 },
-                (ArgumentKind::Float, _) => Arg::Float(f32::from_bits(value as u32)),
-                (ArgumentKind::Double, _) => Arg::Double(f64::from_bits(value as u64)),
-                (ArgumentKind::Boolean, _) => Arg::Boolean(value != 0),
-                (_, Held::Enum(shape)) => Arg::Constant(&shape.constants[words[START] as usize]),
-                _ => Arg::Var(var(words, held)?),
-            });
+            args.push(arg(words, held)?);
         }
         log!(DebugTrace, "in: {args:?}");
         launch(range(header)?, &args)
     })
 }
 
+#[inline(always)]
+fn arg<'a>(words: &Words, held: &'a Held<impl JavaMemory>) -> Result<Arg<'a>> {
+    let value = words[VALUE];
+    Ok(match (kind(words), held) {
+        (ArgumentKind::Integer, _) => Arg::Integer { value: value.into(), bytes: element(words).bytes() as u8 },
+        (ArgumentKind::Float, _) => Arg::Float(f32::from_bits(value as u32)),
+        (ArgumentKind::Double, _) => Arg::Double(f64::from_bits(value as u64)),
+        (ArgumentKind::Boolean, _) => Arg::Boolean(value != 0),
+        (_, Held::Enum(shape)) => Arg::Constant(&shape.constants[words[START] as usize]),
+        _ => Arg::Var(var(words, held)?),
+    })
+}
+
+/// Decodes a call of one argument.
+pub(crate) fn with_value<T>(call: &impl Packed, body: impl FnOnce(Arg<'_>) -> Result<T>) -> Result<T> {
+    unpack(call, true, |_, arguments, held| body(arg(&arguments[0], &held[0])?))
+}
+
+/// Gives `body` a way to those arguments of a launch that are Java's own data, whatever has been closed since it began.
+pub(crate) fn with_java_vars<T>(
+    call: &impl Packed,
+    body: impl for<'a> FnOnce(&'a dyn Fn(usize) -> Result<Var<'a>>) -> Result<T>,
+) -> Result<T> {
+    unpack(call, false, |_, arguments, held| body(&|index| var(&arguments[index], &held[index])))
+}
+
 /// Decodes a call whose arguments are all variables.
 pub(crate) fn with_vars<T>(call: &impl Packed, body: impl FnOnce(&[Var<'_>]) -> Result<T>) -> Result<T> {
-    unpack(call, |_, arguments, held| {
+    unpack(call, true, |_, arguments, held| {
         let vars: Vec<_> = arguments.iter().zip(held).map(|(words, held)| var(words, held)).collect::<Result<_>>()?;
         log!(DebugTrace, "in: {vars:?}");
         body(&vars)
@@ -132,9 +153,14 @@ fn var<'a>(words: &Words, held: &'a Held<impl JavaMemory>) -> Result<Var<'a>> {
                 element,
                 swapped: words[HEAD] & head::SWAPPED != 0,
                 read_only: words[HEAD] & head::READ_ONLY != 0,
+                is_view: words[HEAD] & head::VIEW != 0,
             };
             Var::foreign(section, data)
         }
+        Held::Buffer(buffer) if words[HEAD] & head::VIEW != 0 => Var::of_buffer(buffer)
+            .view_as(ElementType::Byte)?
+            .section(start, length * element.bytes())?
+            .view_as(element)?,
         Held::Buffer(buffer) => Var::of_buffer(buffer).section(start / element.bytes(), length)?,
         _ if kind(words) == ArgumentKind::Local => Var::local(element, length),
         _ => unreachable!("the argument {:#x} is no variable", words[HEAD]),

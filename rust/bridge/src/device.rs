@@ -12,6 +12,7 @@ use crate::{operation, shared};
 #[shared]
 pub struct DeviceFacts {
     is_host: i64,
+    shares_memory: i64,
     supports_doubles: i64,
     compute_units: i64,
     memory_bytes: i64,
@@ -110,6 +111,7 @@ pub fn device_facts(device: Handle<Device>) -> Result<[i64; DeviceFacts::WORDS]>
     let device = device.get()?;
     let facts = DeviceFacts {
         is_host: device.is_host().into(),
+        shares_memory: device.shares_memory().into(),
         supports_doubles: device.supports_doubles().into(),
         compute_units: device.compute_units().into(),
         memory_bytes: long(device.memory_bytes()),

@@ -6,20 +6,21 @@
 use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
-use gangway_runtime::bridge::OpenRegion;
-use gangway_runtime::{Device, DeviceBuffer, Error, ErrorKind, Kernel, Queue, Result, log};
+use gangway_runtime::bridge::{self, OpenRegion};
+use gangway_runtime::{Completion, Device, DeviceBuffer, Error, ErrorKind, Kernel, Queue, Result, log};
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::enums::UserEnum;
 use crate::pool::Pool;
 use crate::shared;
+use crate::waiting::Errand;
 
 const SLOT_BITS: u32 = 26;
 const GENERATION_BITS: u32 = 32;
 
 /// A handle is positive.
 #[shared]
-mod handle_bits {
+pub(crate) mod handle_bits {
     /// Stands for no object, where an operation allows that.
     pub const NONE: i64 = 0;
 }
@@ -50,7 +51,8 @@ macro_rules! resources {
 }
 
 resources! {
-    Device(Device), Queue(Queue), Kernel(Kernel), Buffer(DeviceBuffer), Region(OpenRegion), Enum(UserEnum), Pool(Pool)
+    Device(Device), Queue(Queue), Kernel(Kernel), Buffer(DeviceBuffer), Region(OpenRegion), Enum(UserEnum), Pool(Pool),
+    Completion(Completion), Errand(Errand)
 }
 
 impl<T> Handle<T> {
@@ -90,7 +92,9 @@ impl<T: Resource> Handle<T> {
     pub(crate) fn close<R>(self, close: impl FnOnce(&T) -> R) -> Option<R> {
         let value = T::table().slot(self.0)?.1.value.clone()?;
         let outcome = close(&value);
-        self.remove();
+        if !bridge::Errand::is_deferred() {
+            self.remove();
+        }
         Some(outcome)
     }
 }

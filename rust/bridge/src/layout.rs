@@ -37,11 +37,13 @@ pub mod head {
     pub const FIELD: u32 = 0xf;
     pub const KIND_SHIFT: u32 = 0;
     pub const ELEMENT_SHIFT: u32 = 4;
-    /// An array's own element type. A view of it may have another.
+    /// An array's or a direct buffer's own element type. A view of it may have another.
     pub const ARRAY_ELEMENT_SHIFT: u32 = 8;
     /// The bit of data that is not in native order.
     pub const SWAPPED: i64 = 0x1000;
     pub const READ_ONLY: i64 = 0x2000;
+    /// The bit of what `Var.as` has made.
+    pub const VIEW: i64 = 0x4000;
     /// The ordinal of a reduction's operator plus one, or 0.
     pub const OPERATOR_SHIFT: u32 = 16;
     /// The rest of the lower half has a bit for each attribute.
@@ -67,7 +69,7 @@ pub enum ArgumentKind {
 
 /// An element type.
 #[shared]
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Element {
     Byte,
     Short,
@@ -75,13 +77,16 @@ pub enum Element {
     Long,
     Float,
     Double,
+    /// Only of an array, as is the next.
+    Char,
+    Boolean,
 }
 
 #[inline]
-pub(crate) fn element_type(code: i64) -> ElementType {
+pub fn element_type(code: i64) -> ElementType {
     match Element::from_code(code) {
-        Element::Byte => ElementType::Byte,
-        Element::Short => ElementType::Short,
+        Element::Byte | Element::Boolean => ElementType::Byte,
+        Element::Short | Element::Char => ElementType::Short,
         Element::Int => ElementType::Int,
         Element::Long => ElementType::Long,
         Element::Float => ElementType::Float,

@@ -18,6 +18,7 @@ pub mod log;
 pub mod pool;
 pub mod queue;
 mod values;
+pub mod waiting;
 pub mod worker;
 
 pub use gangway_bridge_macros::{operation, shared};

@@ -1,9 +1,9 @@
 //! The operations of `CommandQueue` and `DataRegion`.
 
-use gangway_runtime::bridge::OpenRegion;
+use gangway_runtime::bridge::{Errand, OpenRegion};
 use gangway_runtime::{Device, DeviceBuffer, Error, ErrorKind, Kernel, Queue, QueueStats, Result, log};
 
-use crate::call::{Packed, with_launch, with_vars};
+use crate::call::{Packed, with_java_vars, with_launch, with_value, with_vars};
 use crate::handles::Handle;
 use crate::values::long;
 use crate::{operation, shared};
@@ -43,6 +43,9 @@ pub fn new_queue(device: Handle<Device>, profiling: bool) -> Result<Handle<Queue
 
 #[operation("CommandQueue.launch", waits)]
 pub fn launch(queue: Handle<Queue>, kernel: Handle<Kernel>, call: &impl Packed) -> Result<()> {
+    if let Some(launched) = Errand::take_launched() {
+        return with_java_vars(call, |var| launched.copy_back(var));
+    }
     let (queue, kernel) = (queue.get()?, kernel.get()?);
     with_launch(call, |range, args| queue.launch(&kernel, range, args))
 }
@@ -107,8 +110,29 @@ pub fn read(queue: Handle<Queue>, source: Handle<DeviceBuffer>, offset: i64, cal
     with_vars(call, |vars| queue.read(&source, offset, &vars[0]))
 }
 
-fn position(offset: i64) -> Result<u64> {
+pub(crate) fn position(offset: i64) -> Result<u64> {
     offset.try_into().map_err(|_| Error::new(ErrorKind::Bounds, format!("the offset must not be negative: {offset}")))
+}
+
+#[operation("CommandQueue.copy", waits)]
+pub fn copy(
+    queue: Handle<Queue>,
+    source: Handle<DeviceBuffer>,
+    source_offset: i64,
+    target: Handle<DeviceBuffer>,
+    target_offset: i64,
+    length: i64,
+) -> Result<()> {
+    let length = length
+        .try_into()
+        .map_err(|_| Error::new(ErrorKind::Bounds, format!("the length must not be negative: {length}")))?;
+    queue.get()?.copy(&*source.get()?, position(source_offset)?, &*target.get()?, position(target_offset)?, length)
+}
+
+/// The call's one argument is the value.
+#[operation("CommandQueue.fill", waits)]
+pub fn fill(queue: Handle<Queue>, target: Handle<DeviceBuffer>, call: &impl Packed) -> Result<()> {
+    with_value(call, |value| queue.get()?.fill(&*target.get()?, value))
 }
 
 #[operation("CommandQueue.flush")]
@@ -118,7 +142,12 @@ pub fn flush(queue: Handle<Queue>) -> Result<()> {
 
 #[operation("CommandQueue.finish", waits)]
 pub fn finish(queue: Handle<Queue>) -> Result<()> {
-    queue.get()?.finish()
+    match queue.get() {
+        Ok(queue) if !queue.is_closed() => queue.finish(),
+        // Another thread has closed it while this call waited, and has had its failures.
+        _ if Errand::has_settled() => Ok(()),
+        closed => closed?.finish(),
+    }
 }
 
 #[operation("CommandQueue.isIdle")]

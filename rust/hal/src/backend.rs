@@ -84,7 +84,8 @@ pub trait Memory: Any + Send + Sync {
 
 /// Runs commands in order. A command that fails does not stop later ones. It is idle when it is dropped.
 pub trait Stream: Send + Sync {
-    /// Enqueues `command` to run after the events `after`, which are of this device's other streams. Once this
+    /// Enqueues `command` to run after the events `after`, which are of this device's other streams
+    /// or, if it shares memory, any at all. Once this
     /// stream is started, it must complete without a further call on those. On an error nothing has been enqueued that
     /// writes the command's memory. It runs under the device's lock, so it neither waits nor builds.
     fn enqueue(&self, command: Command, after: &[Arc<dyn Event>]) -> Result<Arc<dyn Event>>;

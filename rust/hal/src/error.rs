@@ -31,6 +31,10 @@ pub enum ErrorKind {
     Rejected,
     /// A defect in Gangway.
     Internal,
+    /// A file that does not exist.
+    NoSuchFile,
+    /// A file that cannot be read, or is too short.
+    Io,
 }
 
 /// A failure, with a message that says what was wrong and what to do. Cheap to clone.

@@ -1,7 +1,12 @@
 //! The library's exports. `build.rs` has them written from the declared operations.
 
 #![expect(non_snake_case, reason = "an export has the name of its Java method")]
-#![expect(clippy::let_unit_value, reason = "an operation without an answer is written like the others")]
+#![expect(
+    clippy::let_unit_value,
+    clippy::unit_arg,
+    reason = "an operation without an answer is written like the others"
+)]
+#![expect(clippy::too_many_arguments, reason = "a packed call is three of them")]
 #![expect(
     clippy::undocumented_unsafe_blocks,
     reason = "each argument has the class that its conversion needs, because `Native.java` is written from the same \

@@ -104,6 +104,8 @@ fn class_of(kind: ErrorKind) -> &'static str {
         ErrorKind::Data => "dev/gangway/DataException",
         ErrorKind::Kernel => "dev/gangway/KernelException",
         ErrorKind::Device => "dev/gangway/DeviceException",
+        ErrorKind::NoSuchFile => "java/nio/file/NoSuchFileException",
+        ErrorKind::Io => "java/io/IOException",
         _ => "dev/gangway/GangwayException",
     }
 }

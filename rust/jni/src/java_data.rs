@@ -7,32 +7,23 @@ use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use gangway_bridge::layout::Element;
 use gangway_bridge::operation;
-use gangway_runtime::bridge::{self, FixedAddress, HostData, Pinnable, SharedData};
+use gangway_runtime::bridge::{self, FixedAddress, HostBytes, HostData, Pinnable, SharedData};
 use gangway_runtime::{ElementType, Error, ErrorKind, Result};
 use jni::objects::{AutoLocal, GlobalRef, JByteBuffer, JObject, JObjectArray, JPrimitiveArray};
 use jni::{JNIEnv, JavaVM};
 
 use crate::gate::Outcome;
+use crate::regions::{Array, REGION_BYTES, element_bytes, raw_call};
 use crate::{attach, pinning};
 
 /// The most that is copied under one pin: a millisecond's worth.
 const PINNED_CHUNK_BYTES: usize = 8 << 20;
-/// The most that the JVM copies in one call, during which it cannot stop for a collection.
-const REGION_BYTES: usize = 512 << 10;
 /// From this size on, several cores copy an array.
 const SHARE_FROM: usize = 1 << 20;
 /// These are enough to use up the memory's bandwidth, and each is a thread of the JVM's.
 const MAX_COPYING_THREADS: usize = 8;
-
-/// Calls a function of the JNI table that `jni` does not wrap in the form needed here.
-macro_rules! raw_call {
-    ($env:expr, $function:ident $(, $argument:expr)*) => {
-        (**$env.get_raw()).$function.expect("the JNI table is complete")($env.get_raw() $(, $argument)*)
-    };
-}
-
-pub(crate) use raw_call;
 
 /// The array or direct buffer at `objects[index]`. An array is looked at only if it is copied.
 pub(crate) struct JavaData<'a> {
@@ -43,7 +34,7 @@ pub(crate) struct JavaData<'a> {
 }
 
 enum Kind {
-    Array { element: ElementType, hash: u32 },
+    Array { element: Element, hash: u32 },
     Direct { start: *mut u8, bytes: usize },
 }
 
@@ -56,7 +47,7 @@ enum Part<'a> {
 struct ArrayPart<'a> {
     env: &'a JNIEnv<'a>,
     array: AutoLocal<'a, JObject<'a>>,
-    element: ElementType,
+    element: Element,
     offset: usize,
 }
 
@@ -64,7 +55,7 @@ struct ArrayPart<'a> {
 struct SharedArray {
     vm: JavaVM,
     array: GlobalRef,
-    element: ElementType,
+    element: Element,
     range: Range<usize>,
 }
 
@@ -81,13 +72,7 @@ unsafe impl Sync for Transfer<'_> {}
 
 impl<'a> JavaData<'a> {
     /// `element` is the array's own element type, and `hash` its identity hash code.
-    pub fn array(
-        env: &'a JNIEnv<'a>,
-        objects: &'a JObjectArray<'a>,
-        index: i32,
-        element: ElementType,
-        hash: u32,
-    ) -> Self {
+    pub fn array(env: &'a JNIEnv<'a>, objects: &'a JObjectArray<'a>, index: i32, element: Element, hash: u32) -> Self {
         Self { env, objects, index, kind: Kind::Array { element, hash } }
     }
 
@@ -98,7 +83,7 @@ impl<'a> JavaData<'a> {
         index: i32,
         element: ElementType,
     ) -> Result<Self> {
-        let data = Self::array(env, objects, index, element, 0);
+        let data = Self::array(env, objects, index, Element::Byte, 0);
         let object = data.object()?;
         let (buffer, refusal) = (<&JByteBuffer<'_>>::from(&*object), |cause| data.refusal(cause));
         let capacity = env.get_direct_buffer_capacity(buffer).map_err(refusal)?;
@@ -141,10 +126,9 @@ impl<'a> JavaData<'a> {
                 Ok(Part::Direct(start.wrapping_add(offset)))
             }
             Kind::Array { element, .. } => {
-                let (array, size) = (self.object()?, element.bytes() as usize);
+                let (array, size) = (self.object()?, element_bytes(element));
                 let length = self.env.get_array_length(<&JPrimitiveArray<i8>>::from(&*array));
                 check(length.map_err(|cause| self.refusal(cause))? as usize * size);
-                assert!(offset.is_multiple_of(size) && bytes.is_multiple_of(size), "a section that splits an element");
                 Ok(Part::Array(ArrayPart { env: self.env, array, element, offset }))
             }
         }
@@ -179,10 +163,15 @@ unsafe impl Pinnable for ArrayPart<'_> {
 }
 
 impl ArrayPart<'_> {
+    /// A kernel's bytes must not reach booleans as they are.
+    fn may_pin(&self, bytes: usize) -> bool {
+        self.element != Element::Boolean && pinning::is_allowed(self.env, bytes)
+    }
+
     fn copy(&self, transfer: &Transfer<'_>) -> Result<()> {
         let bytes = transfer.bytes;
         let chunks = |size: usize| (0..bytes).step_by(size).map(move |from| from..bytes.min(from + size));
-        if bytes >= SHARE_FROM && pinning::is_allowed(self.env, bytes) {
+        if bytes >= SHARE_FROM && self.may_pin(bytes) {
             return chunks(PINNED_CHUNK_BYTES).try_for_each(|chunk| {
                 let start = self.pin()?;
                 // SAFETY: the chunk is inside the pinned array, and the copy neither calls the JVM nor waits.
@@ -193,7 +182,13 @@ impl ArrayPart<'_> {
         }
         let Some(shared) = (bytes >= SHARE_FROM).then(|| self.share(bytes)).flatten() else {
             // SAFETY: the part was checked, and `Call.java` gives each array with its own element type.
-            unsafe { transfer.copy_regions(self.env, &self.array, self.element, self.offset, 0..bytes) };
+            unsafe {
+                transfer.copy_regions(
+                    &Array { env: self.env, object: &self.array, element: self.element },
+                    self.offset,
+                    0..bytes,
+                )
+            };
             return Ok(());
         };
         let next = AtomicUsize::new(0);
@@ -201,7 +196,7 @@ impl ArrayPart<'_> {
             // The calling thread is admitted, and copies whatever the others leave.
             if shared.admits_this_thread() {
                 while let Some(chunk) = chunks(REGION_BYTES).nth(next.fetch_add(1, Ordering::Relaxed)) {
-                    // SAFETY: each chunk is of whole elements, and goes to one thread.
+                    // SAFETY: each chunk goes to one thread.
                     unsafe { shared.copy(0, transfer, chunk) };
                 }
             }
@@ -221,13 +216,13 @@ impl SharedArray {
     ///
     /// # Safety
     ///
-    /// `part` must be inside the transfer, of whole elements, and no other thread's.
+    /// `part` must be inside the transfer, and no other thread's.
     unsafe fn copy(&self, offset: usize, transfer: &Transfer<'_>, part: Range<usize>) {
-        let (env, size) = (self.vm.get_env().expect("the thread was admitted"), self.element.bytes() as usize);
+        let env = self.vm.get_env().expect("the thread was admitted");
+        let array = Array { env: &env, object: &self.array, element: self.element };
         assert!(offset + transfer.bytes <= self.range.len(), "a copy outside its section");
-        assert!(offset.is_multiple_of(size) && transfer.bytes.is_multiple_of(size), "a copy that splits an element");
         // SAFETY: the range was checked against the array, which has that element type.
-        unsafe { transfer.copy_regions(&env, &self.array, self.element, self.range.start + offset, part) };
+        unsafe { transfer.copy_regions(&array, self.range.start + offset, part) };
     }
 }
 
@@ -273,40 +268,10 @@ impl<'a> Transfer<'a> {
     ///
     /// # Safety
     ///
-    /// `array` must be of `element`s. `part` must be of whole ones, inside both sides, and no other thread's.
-    unsafe fn copy_regions(
-        &self,
-        env: &JNIEnv<'_>,
-        array: &JObject<'_>,
-        element: ElementType,
-        offset: usize,
-        part: Range<usize>,
-    ) {
-        let (array, size) = (array.as_raw(), element.bytes() as usize);
-        macro_rules! region {
-            ($get:ident, $set:ident) => {
-                for from in part.clone().step_by(REGION_BYTES) {
-                    let (first, count) = ((offset + from) / size, REGION_BYTES.min(part.end - from) / size);
-                    let (first, count, rust) = (first as i32, count as i32, self.rust.add(from));
-                    match self.to_java {
-                        false => raw_call!(env, $get, array, first, count, rust.cast()),
-                        true => raw_call!(env, $set, array, first, count, rust.cast()),
-                    }
-                }
-            };
-        }
+    /// The array must be of its `element`s. `part` must be inside both sides, and no other thread's.
+    unsafe fn copy_regions(&self, array: &Array<'_>, offset: usize, part: Range<usize>) {
         // SAFETY: the caller's promise.
-        unsafe {
-            match element {
-                ElementType::Byte => region!(GetByteArrayRegion, SetByteArrayRegion),
-                ElementType::Short => region!(GetShortArrayRegion, SetShortArrayRegion),
-                ElementType::Int => region!(GetIntArrayRegion, SetIntArrayRegion),
-                ElementType::Long => region!(GetLongArrayRegion, SetLongArrayRegion),
-                ElementType::Float => region!(GetFloatArrayRegion, SetFloatArrayRegion),
-                ElementType::Double => region!(GetDoubleArrayRegion, SetDoubleArrayRegion),
-                other => unreachable!("Java has no array of {other}"),
-            }
-        }
+        unsafe { array.copy(offset + part.start..offset + part.end, self.rust.add(part.start), self.to_java) }
     }
 }
 
@@ -324,8 +289,9 @@ impl HostData for JavaData<'_> {
             // SAFETY: the range is inside the buffer, which `objects` keeps alive during the call.
             Part::Direct(start) => unsafe { FixedAddress::at(start, alignment) },
             Part::Array(part) => {
-                let is_aligned = alignment <= part.element.bytes();
-                (is_aligned && pinning::is_allowed(self.env, bytes as usize)).then(|| Box::new(part) as _)
+                let is_aligned =
+                    alignment as usize <= element_bytes(part.element) && position.is_multiple_of(alignment);
+                (is_aligned && part.may_pin(bytes as usize)).then(|| Box::new(part) as _)
             }
         }
     }
@@ -333,6 +299,13 @@ impl HostData for JavaData<'_> {
     fn share(&self, position: u64, bytes: u64) -> Option<Box<dyn SharedData + '_>> {
         let Part::Array(part) = self.part(position, bytes as usize).ok()? else { return None };
         Some(Box::new(part.share(bytes as usize)?))
+    }
+
+    fn lasting(&self, position: u64, bytes: u64) -> Result<Option<HostBytes>> {
+        let Part::Direct(start) = self.part(position, bytes as usize)? else { return Ok(None) };
+        let start = NonNull::new(start).unwrap_or(NonNull::dangling());
+        // SAFETY: the range is inside the buffer, which the anchor keeps. Java has refused one whose arena can close.
+        Ok(Some(unsafe { HostBytes::new(start, bytes as usize, self.anchor()?) }))
     }
 
     /// An array that has never been mapped has no lasting identity. Two with the same hash code only wait in vain.
@@ -358,6 +331,12 @@ impl HostData for JavaData<'_> {
 #[operation]
 pub(crate) fn backing_array<'local>(env: &mut JNIEnv<'local>, buffer: JObject<'_>) -> Outcome<JObject<'local>> {
     Ok(env.call_method(&buffer, "base", "()Ljava/lang/Object;", &[])?.l()?)
+}
+
+/// Whether the scope of a `MemorySegment` can be closed, which no public method tells.
+#[operation]
+pub(crate) fn is_closeable(env: &mut JNIEnv<'_>, scope: JObject<'_>) -> Outcome<bool> {
+    Ok(env.call_method(&scope, "isCloseable", "()Z", &[])?.z()?)
 }
 
 /// Where a heap buffer's first element lies, in bytes from some fixed point of its array.

@@ -10,4 +10,5 @@ mod java_data;
 mod packed;
 mod pinning;
 mod receiver;
+mod regions;
 mod values;

@@ -1,6 +1,7 @@
 //! A `Call` of Java's, as the bridge reads it.
 
 use gangway_bridge::call::{JavaMemory, Packed};
+use gangway_bridge::layout::Element;
 use gangway_runtime::{ElementType, Error, ErrorKind, Result};
 use jni::JNIEnv;
 use jni::objects::{JLongArray, JObject, JObjectArray};
@@ -42,7 +43,7 @@ impl Packed for PackedCall<'_> {
     }
 
     #[inline]
-    fn array(&self, index: i32, element: ElementType, hash: u32) -> JavaData<'_> {
+    fn array(&self, index: i32, element: Element, hash: u32) -> JavaData<'_> {
         JavaData::array(self.env, self.objects, index, element, hash)
     }
 

@@ -12,7 +12,7 @@ use jni::objects::JString;
 use jni::sys::JNI_ABORT;
 
 use crate::gate::Outcome;
-use crate::java_data::raw_call;
+use crate::regions::raw_call;
 
 /// Asking for the collector starts the JVM's management beans, which takes longer than loading Gangway does.
 const WORTH_ASKING_BYTES: usize = 64 << 10;

@@ -8,7 +8,8 @@ use crate::backends;
 pub use crate::backends::{copy, share, vector_level};
 pub use crate::data::{FixedAddress, HostData, Pinnable, Section};
 use crate::device::registry;
-pub use crate::queue::OpenRegion;
+pub use crate::queue::{Errand, Launched, OpenRegion, Signal};
+pub use gangway_hal::HostBytes;
 
 /// Unmaps all of an array that no longer exists.
 pub fn forget(space: u64) {

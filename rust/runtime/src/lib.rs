@@ -22,7 +22,7 @@ pub mod pool;
 mod queue;
 pub mod settings;
 
-pub use data::{DeviceBuffer, Element, Var};
+pub use data::{DeviceBuffer, Element, Var, Wrapped};
 pub use device::{Device, Selector};
 pub use enums::{Attribute, DeviceType, FinishAction, SpecializationKind};
 pub use gangway_enums::{EnumSet, JavaEnum};
@@ -30,4 +30,4 @@ pub use gangway_enums::{EnumSet, JavaEnum};
 pub use gangway_hal::activity;
 pub use gangway_hal::{ElementType, Error, ErrorKind, LogLevel, Range, Reduction, Result, log};
 pub use kernel::{Arg, Edge, Kernel};
-pub use queue::{DataRegion, Queue, QueueStats};
+pub use queue::{Completion, DataRegion, Queue, QueueStats, Readback};

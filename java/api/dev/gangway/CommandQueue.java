@@ -2,6 +2,7 @@ package dev.gangway;
 
 import java.lang.ref.Reference;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Runs commands on one device, in order.
@@ -9,6 +10,10 @@ import java.util.Objects;
  * <p>A command is enqueued, then started, then complete. A call has read its Java data when it returns. A call that
  * copies to Java waits until the data is there; no other waits for a kernel, unless the backlog is full. Commands of
  * different queues on the same storage take effect in the order of the calls. A call that is refused changes nothing.
+ *
+ * <p>The calls that return a future never wait for the device, and start the queue. Cancelling one stops no command.
+ * Its dependent stages may call Gangway, and may block. Other calls wait through an interrupt, so {@code get} on a
+ * future is the wait that can be interrupted or timed.
  */
 public final class CommandQueue implements AutoCloseable {
     private final long handle;
@@ -163,6 +168,89 @@ public final class CommandQueue implements AutoCloseable {
         }
         Reference.reachabilityFence(source);
         Reference.reachabilityFence(this);
+    }
+
+    /**
+     * As {@link #update}, at this place in the queue. It has read what goes to the device when it returns.
+     *
+     * @param vars the data, each as toDevice or toHost; that which goes to the host is unspecified until the end
+     * @return the end of the copies, or the failure of a command that could have written their data
+     */
+    public CompletableFuture<Void> updateAsync(Var... vars) {
+        Var[] own = Objects.requireNonNull(vars, "vars").clone();
+        try (Call call = Call.of(own)) {
+            for (int i = 0; i < own.length; i++) {
+                // What has gone to the device is the caller's again, to close or to drop.
+                if ((Call.attributes(own[i].head) & Shorthand.TO_HOST.bits()) == 0) {
+                    own[i] = Var.local(byte.class, 0);
+                }
+                Arenas.refuseCloseable(own[i]);
+            }
+            return new Promise(own).of(Native.updateAsync(handle, call));
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * As {@link #read}, at this place in the queue.
+     *
+     * @param source the buffer
+     * @param offset the first of its elements to read
+     * @param target all that is filled, of the buffer's element type; it is unspecified until the end
+     * @return the end of the copy, or the failure of a command that could have written its data
+     */
+    public CompletableFuture<Void> readAsync(DeviceBuffer source, long offset, Var target) {
+        Objects.requireNonNull(source, "source");
+        Arenas.refuseCloseable(Objects.requireNonNull(target, "target"));
+        try (Call call = Call.of(target)) {
+            return new Promise(target).of(Native.readAsync(handle, source.handle(), offset, call));
+        } finally {
+            Reference.reachabilityFence(source);
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    /**
+     * Copies between buffers of one element type, as {@link System#arraycopy} does. It is a command, and does not wait.
+     *
+     * @param source the buffer to read
+     * @param sourceOffset the first of its elements to read
+     * @param target the buffer to write, which may be the same
+     * @param targetOffset the first of its elements to write
+     * @param length the number of elements
+     */
+    public void copy(DeviceBuffer source, long sourceOffset, DeviceBuffer target, long targetOffset, long length) {
+        Native.copy(handle, Objects.requireNonNull(source, "source").handle(), sourceOffset,
+                Objects.requireNonNull(target, "target").handle(), targetOffset, length);
+        Reference.reachabilityFence(source);
+        Reference.reachabilityFence(target);
+        Reference.reachabilityFence(this);
+    }
+
+    /**
+     * Sets every element of a buffer. It is a command, and does not wait.
+     *
+     * @param target the buffer
+     * @param value a whole number in the range of an integer type; any in that of a floating-point type, to be rounded
+     */
+    public void fill(DeviceBuffer target, Number value) {
+        Objects.requireNonNull(target, "target");
+        try (Call call = Call.ofNumber(Objects.requireNonNull(value, "value"))) {
+            Native.fill(handle, target.handle(), call);
+        }
+        Reference.reachabilityFence(target);
+        Reference.reachabilityFence(this);
+    }
+
+    /**
+     * {@return the end of every command that has been enqueued so far} It has the failure that {@link #finish} would
+     * throw, which the next {@code finish} still does.
+     */
+    public CompletableFuture<Void> completion() {
+        CompletableFuture<Void> future = new Promise().of(Native.completion(handle));
+        Reference.reachabilityFence(this);
+        return future;
     }
 
     /** Starts every enqueued command: they will complete with no further call. */

@@ -1,6 +1,10 @@
 package dev.gangway;
 
 import dev.gangway.Shared.DeviceFacts;
+import java.io.IOException;
+import java.nio.Buffer;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -15,6 +19,7 @@ public final class Device {
     private final String name;
     private final String vendor;
     private final boolean host;
+    private final boolean sharesMemory;
     private final boolean doubles;
     private final int computeUnits;
     private final long memoryBytes;
@@ -28,6 +33,7 @@ public final class Device {
         vendor = Native.deviceVendor(handle);
         long[] facts = Native.deviceFacts(handle);
         host = facts[DeviceFacts.IS_HOST] != 0;
+        sharesMemory = facts[DeviceFacts.SHARES_MEMORY] != 0;
         doubles = facts[DeviceFacts.SUPPORTS_DOUBLES] != 0;
         computeUnits = (int) facts[DeviceFacts.COMPUTE_UNITS];
         memoryBytes = facts[DeviceFacts.MEMORY_BYTES];
@@ -90,6 +96,11 @@ public final class Device {
     /** {@return whether it is the {@link #host()}} */
     public boolean isHost() {
         return host;
+    }
+
+    /** {@return whether its kernels use the process's memory} If so, {@link #wrap} and {@link #map} copy nothing. */
+    public boolean sharesMemory() {
+        return sharesMemory;
     }
 
     /** {@return the number of its cores or multiprocessors} */
@@ -162,6 +173,42 @@ public final class Device {
     public DeviceBuffer allocate(Class<?> elementType, long length) {
         int element = Elements.code(elementType);
         return new DeviceBuffer(Native.allocate(handle, element, length), Release.Kind.BUFFER, this, element, length);
+    }
+
+    /**
+     * {@return a buffer of the caller's own memory} Leave that alone until {@link DeviceBuffer#close}, after which it
+     * has the results. Unless the device {@link #sharesMemory}, it is uploaded now and, if it was written, copied back
+     * then.
+     *
+     * @param direct the memory from its position to its limit, in native order; if it is read-only, so is the result
+     * @throws IllegalArgumentException if it is on the heap, or belongs to an {@code Arena} that can be closed
+     * @throws DataException if it overlaps memory that is wrapped already, unless both are read-only
+     */
+    public DeviceBuffer wrap(Buffer direct) {
+        Var var = Var.of(Objects.requireNonNull(direct, "direct"));
+        Arenas.refuseCloseable(var);
+        try (Call call = Call.of(var)) {
+            return new DeviceBuffer(Native.wrap(handle, call), Release.Kind.WRAP, this, var.element(), var.length);
+        }
+    }
+
+    /**
+     * {@return a read-only buffer of a part of a file} If the device {@link #sharesMemory} it is the page cache itself,
+     * of any size, and otherwise it is uploaded.
+     *
+     * @param file little-endian elements, which must not change until {@link DeviceBuffer#close}
+     * @param elementType {@code float.class}, {@code int.class} and so on
+     * @param byteOffset where the first element starts: a multiple of its size
+     * @param length the number of elements
+     * @throws IOException if the file cannot be read, or is too short
+     */
+    public DeviceBuffer map(Path file, Class<?> elementType, long byteOffset, long length) throws IOException {
+        int element = Elements.code(elementType);
+        if (Objects.requireNonNull(file, "file").getFileSystem() != FileSystems.getDefault()) {
+            throw new IOException(file.toUri() + " is not a file of the operating system's; copy it to one");
+        }
+        long buffer = Native.mapFile(handle, file.toString(), element, byteOffset, length);
+        return new DeviceBuffer(buffer, Release.Kind.BUFFER, this, element, length);
     }
 
     @Override

@@ -3,11 +3,13 @@ package dev.gangway;
 import java.lang.ref.Reference;
 
 /**
- * Device storage: from {@link Device#allocate}, or a view of mapped data from {@link CommandQueue#buffer}. Using one
- * that is closed, or a view whose data has been unmapped, is an {@link IllegalStateException}.
+ * Device storage: from {@link Device#allocate}, {@link Device#wrap} or {@link Device#map}, or a view of mapped data
+ * from {@link CommandQueue#buffer}. Using one that is closed, or a view whose data has been unmapped, is an
+ * {@link IllegalStateException}. Writing one that is read-only is a {@link java.nio.ReadOnlyBufferException}.
  */
 public final class DeviceBuffer implements AutoCloseable {
     private final long handle;
+    private final boolean wraps;
     private final Device device;
     private final int element;
     private final long length;
@@ -15,6 +17,7 @@ public final class DeviceBuffer implements AutoCloseable {
 
     DeviceBuffer(long handle, Release.Kind kind, Device device, int element, long length) {
         this.handle = handle;
+        wraps = kind == Release.Kind.WRAP;
         this.device = device;
         this.element = element;
         this.length = length;
@@ -51,10 +54,19 @@ public final class DeviceBuffer implements AutoCloseable {
         return value;
     }
 
-    /** Frees the storage, once the commands that use it are complete. A view leaves its mapping as it is. */
+    /**
+     * Frees the storage, once the commands that use it are complete. A view leaves its mapping as it is. For wrapped
+     * memory it starts those commands and waits, and the memory then has their results.
+     *
+     * @throws GangwayException if a failed command could have written wrapped memory; it is closed all the same
+     */
     @Override
     public void close() {
-        Native.closeBuffer(handle, false);
+        if (wraps) {
+            Native.closeWrap(handle);
+        } else {
+            Native.closeBuffer(handle, false);
+        }
         watch.cancel();
         Reference.reachabilityFence(this);
     }

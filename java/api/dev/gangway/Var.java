@@ -85,6 +85,25 @@ public final class Var {
     }
 
     /**
+     * {@return a variable for all of an array, whose elements are 16-bit integers, without attributes}
+     *
+     * @param array the data
+     */
+    public static Var of(char[] array) {
+        return new Var(array, Call.arrayHead(Element.SHORT, Element.CHAR), 0, array.length);
+    }
+
+    /**
+     * {@return a variable for all of an array, whose elements are the bytes 0 and 1, without attributes} Any byte but 0
+     * comes back as true.
+     *
+     * @param array the data
+     */
+    public static Var of(boolean[] array) {
+        return new Var(array, Call.arrayHead(Element.BYTE, Element.BOOLEAN), 0, array.length);
+    }
+
+    /**
      * {@return a variable for what now lies between the position and the limit of a buffer} The buffer is never moved.
      * Its values are read in its own byte order, except that the bytes of a {@code ByteBuffer} are taken as they are.
      *
@@ -132,6 +151,24 @@ public final class Var {
     public Var section(long offset, long length) {
         Objects.checkFromIndexSize(offset, length, this.length);
         return derive(head, start + offset * Elements.bytes(element()), length);
+    }
+
+    /**
+     * {@return the same bytes, little-endian, as another element type} A later {@link #section} counts in that type. It
+     * is present if the bytes are.
+     *
+     * @param elementType {@code float.class}, {@code int.class} and so on
+     * @throws IllegalArgumentException if the bytes are no whole number of such elements, or are those of a
+     *     {@code boolean[]} or of a typed buffer that is not in native order
+     */
+    public Var as(Class<?> elementType) {
+        int element = Elements.code(elementType);
+        long bytes = length * Elements.bytes(element());
+        if (bytes % Elements.bytes(element) != 0) {
+            throw new IllegalArgumentException(this + " has " + bytes + " bytes, which is no whole number of "
+                    + elementType + " elements");
+        }
+        return derive(Call.viewHead(head, element), start, bytes / Elements.bytes(element));
     }
 
     /**
@@ -222,7 +259,8 @@ public final class Var {
     }
 
     /**
-     * {@return this one element, combined with every work-item's accumulator; for launch}
+     * {@return this data, combined with every work-item's accumulators; for launch} If it is {@link #present()} or a
+     * {@link DeviceBuffer}, the result stays on the device, and the launch does not wait.
      *
      * @param operator how to combine them
      */

@@ -34,6 +34,11 @@ abstract class Attendant implements Runnable, Resumable {
     /** Undoes {@link #attach}, under the same lock. */
     abstract void detach();
 
+    /** Whether the thread has a reason to go on. */
+    boolean isNeeded() {
+        return Native.holdsResources();
+    }
+
     final boolean runs() {
         return runs;
     }
@@ -81,9 +86,9 @@ abstract class Attendant implements Runnable, Resumable {
     private boolean continues() {
         // Outside the lock, because any call may run the log's sink. Whoever made a resource too late for this call
         // either finds the flag still set, which earns another round, or waits for the lock.
-        boolean holdsResources = Native.holdsResources();
+        boolean needed = isNeeded();
         synchronized (this) {
-            boolean goesOn = wanted || holdsResources;
+            boolean goesOn = wanted || needed;
             wanted = false;
             if (!goesOn) {
                 detach();

@@ -1,14 +1,16 @@
 package dev.gangway;
 
-import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import dev.gangway.Shared.HandleBits;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.LongSupplier;
+import java.util.function.LongConsumer;
+import java.util.function.LongUnaryOperator;
 
-/** Moves native calls that may wait off virtual threads, whose carriers they would pin. */
+/**
+ * Keeps virtual threads out of native calls that may wait, which would pin their carriers.
+ *
+ * <p>The thread parks, and a few helpers make all such calls. Where one would wait for a device it gives up instead,
+ * and is made again when the device is ready, so no helper is held by a wait.
+ */
 final class Blocking {
     private static final Class<?> VIRTUAL_THREAD = virtualThreadClass();
 
@@ -19,33 +21,35 @@ final class Blocking {
         return Thread.currentThread().getClass() == VIRTUAL_THREAD;
     }
 
-    static void run(Runnable call) {
-        call(returningZero(call));
+    static void run(LongConsumer attempt) {
+        call(errand -> {
+            attempt.accept(errand);
+            return 0;
+        });
     }
 
     /** It waits through an interrupt, and keeps the flag: the call may be writing the caller's arrays. */
-    static long call(LongSupplier call) {
-        if (!onVirtualThread()) {
-            return call.getAsLong();
-        }
-        Helpers.TURNS.acquireUninterruptibly();
+    static long call(LongUnaryOperator attempt) {
+        long handle = Native.newErrand();
         try {
-            return new Errand(call).await();
+            return new Errand(Helpers.FOR_DEVICES, handle, attempt).await();
         } finally {
-            Helpers.TURNS.release();
+            Native.releaseErrand(handle);
         }
     }
 
-    /** For a call that waits for a pool's tasks. It takes no turn, because they may be waiting for one. */
+    /** For a call that waits for a pool's tasks. It takes none of the usual helpers, which the tasks may need. */
     static void runOutOfTurn(Runnable call) {
-        new Errand(returningZero(call)).await();
-    }
-
-    private static LongSupplier returningZero(Runnable call) {
-        return () -> {
+        new Errand(Helpers.FOR_POOLS, HandleBits.NONE, none -> {
             call.run();
             return 0;
-        };
+        }).await();
+    }
+
+    /** Native code throws checked exceptions too, which the public method has declared. */
+    @SuppressWarnings("unchecked")
+    private static <T extends Throwable> T asItIs(Throwable failure) throws T {
+        throw (T) failure;
     }
 
     private static Class<?> virtualThreadClass() {
@@ -56,21 +60,27 @@ final class Blocking {
         }
     }
 
-    /** One call on a helper thread. Once that has it, no full heap can lose its outcome or end the wait. */
-    private static final class Errand implements Runnable, Resumable {
+    /** One call. Once a helper has it, no full heap can lose its outcome or end the wait. */
+    private static final class Errand extends Crew.Job implements Waiters.Waiter {
         private final Thread caller = Thread.currentThread();
-        private final LongSupplier call;
+        private final Crew crew;
+        private final Long handle;
+        private final LongUnaryOperator attempt;
+        private boolean attempted;
+        private boolean deferred;
         private long result;
         private Throwable failure;
         private volatile boolean done;
         private boolean interrupted;
 
-        Errand(LongSupplier call) {
-            this.call = call;
+        Errand(Crew crew, long handle, LongUnaryOperator attempt) {
+            this.crew = crew;
+            this.handle = handle;
+            this.attempt = attempt;
         }
 
         long await() {
-            Helpers.THREADS.execute(this);
+            crew.execute(this);
             persist();
             if (interrupted) {
                 caller.interrupt();
@@ -78,40 +88,57 @@ final class Blocking {
             if (failure != null) {
                 // The helper's stack says nothing about who called.
                 failure.fillInStackTrace();
-                throw Failures.unchecked(failure);
+                throw Blocking.<RuntimeException>asItIs(failure);
             }
             return result;
         }
 
         @Override
-        public void run() {
-            try {
-                result = call.getAsLong();
-            } catch (Throwable e) {
-                failure = e;
-            }
-            done = true;
-            persist();
+        public void resume() {
+            attempted = false;
+            crew.execute(this);
         }
 
-        /** The caller waits, and the helper wakes it. */
+        /** The caller waits, and a helper works. */
         @Override
         public void proceed() {
             if (Thread.currentThread() != caller) {
-                LockSupport.unpark(caller);
+                help();
+                return;
             }
             while (!done) {
                 LockSupport.park(this);
                 interrupted |= Thread.interrupted();
             }
         }
+
+        private void help() {
+            if (!attempted) {
+                if (deferred) {
+                    Waiters.remove(handle);
+                }
+                attempted = true;
+                try {
+                    result = attempt.applyAsLong(handle);
+                } catch (Throwable e) {
+                    failure = e;
+                }
+            }
+            if (!done && failure == null && handle != HandleBits.NONE && Native.isDeferred(handle)) {
+                deferred = true;
+                Waiters.add(handle, this);
+                Native.watchErrand(handle);
+            } else {
+                done = true;
+                LockSupport.unpark(caller);
+            }
+        }
     }
 
     private static final class Helpers {
-        /** Further calls wait their turn. That cannot deadlock, because no native call waits for a later one. */
-        static final Semaphore TURNS = new Semaphore(256, true);
-        /** It has no queue, in which a call could be stranded by a thread that an error ends. */
-        static final Executor THREADS = new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS,
-                new SynchronousQueue<>(), work -> Attendant.daemon("gangway-blocking", work));
+        /** They copy, build and compute. Long builds and kernels in place add threads, up to a limit. */
+        static final Crew FOR_DEVICES = new Crew("gangway-blocking", Runtime.getRuntime().availableProcessors(), 256,
+                100);
+        static final Crew FOR_POOLS = new Crew("gangway-blocking", Integer.MAX_VALUE, Integer.MAX_VALUE, 0);
     }
 }

@@ -1,6 +1,5 @@
 package dev.gangway;
 
-import dev.gangway.Shared.ArgumentKind;
 import dev.gangway.Shared.Element;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -40,7 +39,7 @@ final class Buffers {
         long size = Elements.bytes(element);
         long start = own.position() * size;
         if (own.isDirect()) {
-            return new Var(own, Call.head(ArgumentKind.DIRECT, element) | flags, start, own.remaining());
+            return new Var(own, Call.directHead(element) | flags, start, own.remaining());
         }
         if (own.hasArray()) {
             long head = Call.arrayHead(element, element) | flags;

@@ -55,6 +55,19 @@ final class Call implements AutoCloseable {
         }
     }
 
+    /** One number, as a launch would take it. */
+    static Call ofNumber(Number value) {
+        Object plain = value;
+        if (!(value instanceof Float || value instanceof Double)) {
+            // Any other class of number may hold a whole one that a double cannot.
+            boolean isWhole = value.longValue() == value.doubleValue();
+            plain = isWhole ? (Object) value.longValue() : (Object) value.doubleValue();
+        }
+        Call call = new Call(1);
+        call.putArgument(0, plain);
+        return call;
+    }
+
     /** The variables of an operation that maps nothing beyond its own end. */
     static Call of(Var... vars) {
         return of(vars, false);
@@ -85,6 +98,21 @@ final class Call implements AutoCloseable {
 
     static long arrayHead(int element, int arrayElement) {
         return head(ArgumentKind.ARRAY, element) | arrayElement << Head.ARRAY_ELEMENT_SHIFT;
+    }
+
+    static long directHead(int element) {
+        return head(ArgumentKind.DIRECT, element) | element << Head.ARRAY_ELEMENT_SHIFT;
+    }
+
+    /** The head of the same bytes as this element type. */
+    static long viewHead(long head, int element) {
+        if (kind(head) == ArgumentKind.ARRAY && (head >> Head.ARRAY_ELEMENT_SHIFT & Head.FIELD) == Element.BOOLEAN) {
+            throw new IllegalArgumentException("a boolean[] can hold only 0 and 1, so it has no other view");
+        }
+        if ((head & Head.SWAPPED) != 0 && element(head) != Element.BYTE) {
+            throw new IllegalArgumentException("the buffer is not in native byte order, so it has no other view");
+        }
+        return head & ~(Head.FIELD << Head.ELEMENT_SHIFT | Head.SWAPPED) | element << Head.ELEMENT_SHIFT | Head.VIEW;
     }
 
     static long flags(boolean swapped, boolean readOnly) {
@@ -157,13 +185,17 @@ final class Call implements AutoCloseable {
             return Var.of(array);
         } else if (arg instanceof byte[] array) {
             return Var.of(array);
+        } else if (arg instanceof char[] array) {
+            return Var.of(array);
+        } else if (arg instanceof boolean[] array) {
+            return Var.of(array);
         } else if (arg instanceof Buffer buffer) {
             return Var.of(buffer);
         } else if (arg == null) {
             throw new NullPointerException("argument " + (index + 1) + " is null");
         }
         throw new IllegalArgumentException("argument " + (index + 1) + " is a " + arg.getClass().getTypeName()
-                + "; a kernel takes primitive numbers, booleans, enum constants, one-dimensional arrays of numbers,"
+                + "; a kernel takes primitive numbers and booleans, one-dimensional arrays of them, enum constants,"
                 + " Buffers, DeviceBuffers and Vars");
     }
 

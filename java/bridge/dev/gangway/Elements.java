@@ -10,7 +10,7 @@ final class Elements {
 
     static int code(Class<?> type) {
         Objects.requireNonNull(type, "elementType");
-        for (int code = 0; code < Element.COUNT; code++) {
+        for (int code = 0; code <= Element.DOUBLE; code++) {
             if (type(code) == type) {
                 return code;
             }

@@ -5,7 +5,7 @@ package dev.gangway;
 /** The library's operations. What can be a program's first call needs {@link NativeLibrary#ensureLoaded} first. */
 final class Native {
     /** The library must have been built from the same declarations. */
-    static final String FINGERPRINT = "8e5bd034";
+    static final String FINGERPRINT = "46769b9a";
 
     private Native() {
     }
@@ -19,6 +19,37 @@ final class Native {
     static native long bufferOffset(long buffer);
 
     static native void closeBuffer(long buffer, boolean leaked);
+
+    static long wrap(long device, Call call) {
+        if (Blocking.onVirtualThread()) {
+            return Blocking.call(errand -> wrapNow(errand, device, call.count, call.words, call.objects));
+        } else {
+            return wrapNow(Shared.HandleBits.NONE, device, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native long wrapNow(long errand, long device, int count, long[] words, Object[] objects);
+
+    static void closeWrap(long buffer) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> closeWrapNow(errand, buffer));
+        } else {
+            closeWrapNow(Shared.HandleBits.NONE, buffer);
+        }
+    }
+
+    private static native void closeWrapNow(long errand, long buffer);
+
+    static long mapFile(long device, String file, int element, long byteOffset, long length) {
+        if (Blocking.onVirtualThread()) {
+            return Blocking.call(errand -> mapFileNow(errand, device, file, element, byteOffset, length));
+        } else {
+            return mapFileNow(Shared.HandleBits.NONE, device, file, element, byteOffset, length);
+        }
+    }
+
+    private static native long mapFileNow(long errand, long device, String file, int element, long byteOffset,
+            long length);
 
     // gangway_bridge::call
 
@@ -100,13 +131,13 @@ final class Native {
     /** It builds the kernel, so it also serves <code>prepare</code>. */
     static long maxGroupSize(long kernel, long device) {
         if (Blocking.onVirtualThread()) {
-            return Blocking.call(() -> maxGroupSizeNow(kernel, device));
+            return Blocking.call(errand -> maxGroupSizeNow(errand, kernel, device));
         } else {
-            return maxGroupSizeNow(kernel, device);
+            return maxGroupSizeNow(Shared.HandleBits.NONE, kernel, device);
         }
     }
 
-    private static native long maxGroupSizeNow(long kernel, long device);
+    private static native long maxGroupSizeNow(long errand, long kernel, long device);
 
     static native SpecializationKind specialization(long kernel, long device);
 
@@ -191,120 +222,144 @@ final class Native {
 
     static void launch(long queue, long kernel, Call call) {
         if (Blocking.onVirtualThread()) {
-            Blocking.run(() -> launchNow(queue, kernel, call.count, call.words, call.objects));
+            Blocking.run(errand -> launchNow(errand, queue, kernel, call.count, call.words, call.objects));
         } else {
-            launchNow(queue, kernel, call.count, call.words, call.objects);
+            launchNow(Shared.HandleBits.NONE, queue, kernel, call.count, call.words, call.objects);
         }
     }
 
-    private static native void launchNow(long queue, long kernel, int count, long[] words, Object[] objects);
+    private static native void launchNow(long errand, long queue, long kernel, int count, long[] words,
+            Object[] objects);
 
     static long openRegion(long queue, Call call) {
         if (Blocking.onVirtualThread()) {
-            return Blocking.call(() -> openRegionNow(queue, call.count, call.words, call.objects));
+            return Blocking.call(errand -> openRegionNow(errand, queue, call.count, call.words, call.objects));
         } else {
-            return openRegionNow(queue, call.count, call.words, call.objects);
+            return openRegionNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
         }
     }
 
-    private static native long openRegionNow(long queue, int count, long[] words, Object[] objects);
+    private static native long openRegionNow(long errand, long queue, int count, long[] words, Object[] objects);
 
     static void closeRegion(long region, Call call) {
         if (Blocking.onVirtualThread()) {
-            Blocking.run(() -> closeRegionNow(region, call.count, call.words, call.objects));
+            Blocking.run(errand -> closeRegionNow(errand, region, call.count, call.words, call.objects));
         } else {
-            closeRegionNow(region, call.count, call.words, call.objects);
+            closeRegionNow(Shared.HandleBits.NONE, region, call.count, call.words, call.objects);
         }
     }
 
-    private static native void closeRegionNow(long region, int count, long[] words, Object[] objects);
+    private static native void closeRegionNow(long errand, long region, int count, long[] words, Object[] objects);
 
     /** Ends a region without copying anything back. */
     static native void abandonRegion(long region, boolean leaked);
 
     static void enter(long queue, Call call) {
         if (Blocking.onVirtualThread()) {
-            Blocking.run(() -> enterNow(queue, call.count, call.words, call.objects));
+            Blocking.run(errand -> enterNow(errand, queue, call.count, call.words, call.objects));
         } else {
-            enterNow(queue, call.count, call.words, call.objects);
+            enterNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
         }
     }
 
-    private static native void enterNow(long queue, int count, long[] words, Object[] objects);
+    private static native void enterNow(long errand, long queue, int count, long[] words, Object[] objects);
 
     static void exit(long queue, Call call) {
         if (Blocking.onVirtualThread()) {
-            Blocking.run(() -> exitNow(queue, call.count, call.words, call.objects));
+            Blocking.run(errand -> exitNow(errand, queue, call.count, call.words, call.objects));
         } else {
-            exitNow(queue, call.count, call.words, call.objects);
+            exitNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
         }
     }
 
-    private static native void exitNow(long queue, int count, long[] words, Object[] objects);
+    private static native void exitNow(long errand, long queue, int count, long[] words, Object[] objects);
 
     static void forceExit(long queue, Call call) {
         if (Blocking.onVirtualThread()) {
-            Blocking.run(() -> forceExitNow(queue, call.count, call.words, call.objects));
+            Blocking.run(errand -> forceExitNow(errand, queue, call.count, call.words, call.objects));
         } else {
-            forceExitNow(queue, call.count, call.words, call.objects);
+            forceExitNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
         }
     }
 
-    private static native void forceExitNow(long queue, int count, long[] words, Object[] objects);
+    private static native void forceExitNow(long errand, long queue, int count, long[] words, Object[] objects);
 
     static void update(long queue, Call call) {
         if (Blocking.onVirtualThread()) {
-            Blocking.run(() -> updateNow(queue, call.count, call.words, call.objects));
+            Blocking.run(errand -> updateNow(errand, queue, call.count, call.words, call.objects));
         } else {
-            updateNow(queue, call.count, call.words, call.objects);
+            updateNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
         }
     }
 
-    private static native void updateNow(long queue, int count, long[] words, Object[] objects);
+    private static native void updateNow(long errand, long queue, int count, long[] words, Object[] objects);
 
     /** A buffer that stands for the call's one variable, which is mapped. */
     static long view(long queue, Call call) {
         if (Blocking.onVirtualThread()) {
-            return Blocking.call(() -> viewNow(queue, call.count, call.words, call.objects));
+            return Blocking.call(errand -> viewNow(errand, queue, call.count, call.words, call.objects));
         } else {
-            return viewNow(queue, call.count, call.words, call.objects);
+            return viewNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
         }
     }
 
-    private static native long viewNow(long queue, int count, long[] words, Object[] objects);
+    private static native long viewNow(long errand, long queue, int count, long[] words, Object[] objects);
 
     static void write(long queue, long target, long offset, Call call) {
         if (Blocking.onVirtualThread()) {
-            Blocking.run(() -> writeNow(queue, target, offset, call.count, call.words, call.objects));
+            Blocking.run(errand -> writeNow(errand, queue, target, offset, call.count, call.words, call.objects));
         } else {
-            writeNow(queue, target, offset, call.count, call.words, call.objects);
+            writeNow(Shared.HandleBits.NONE, queue, target, offset, call.count, call.words, call.objects);
         }
     }
 
-    private static native void writeNow(long queue, long target, long offset, int count, long[] words,
+    private static native void writeNow(long errand, long queue, long target, long offset, int count, long[] words,
             Object[] objects);
 
     static void read(long queue, long source, long offset, Call call) {
         if (Blocking.onVirtualThread()) {
-            Blocking.run(() -> readNow(queue, source, offset, call.count, call.words, call.objects));
+            Blocking.run(errand -> readNow(errand, queue, source, offset, call.count, call.words, call.objects));
         } else {
-            readNow(queue, source, offset, call.count, call.words, call.objects);
+            readNow(Shared.HandleBits.NONE, queue, source, offset, call.count, call.words, call.objects);
         }
     }
 
-    private static native void readNow(long queue, long source, long offset, int count, long[] words, Object[] objects);
+    private static native void readNow(long errand, long queue, long source, long offset, int count, long[] words,
+            Object[] objects);
+
+    static void copy(long queue, long source, long sourceOffset, long target, long targetOffset, long length) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> copyNow(errand, queue, source, sourceOffset, target, targetOffset, length));
+        } else {
+            copyNow(Shared.HandleBits.NONE, queue, source, sourceOffset, target, targetOffset, length);
+        }
+    }
+
+    private static native void copyNow(long errand, long queue, long source, long sourceOffset, long target,
+            long targetOffset, long length);
+
+    /** The call's one argument is the value. */
+    static void fill(long queue, long target, Call call) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> fillNow(errand, queue, target, call.count, call.words, call.objects));
+        } else {
+            fillNow(Shared.HandleBits.NONE, queue, target, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native void fillNow(long errand, long queue, long target, int count, long[] words, Object[] objects);
 
     static native void flush(long queue);
 
     static void finish(long queue) {
         if (Blocking.onVirtualThread()) {
-            Blocking.run(() -> finishNow(queue));
+            Blocking.run(errand -> finishNow(errand, queue));
         } else {
-            finishNow(queue);
+            finishNow(Shared.HandleBits.NONE, queue);
         }
     }
 
-    private static native void finishNow(long queue);
+    private static native void finishNow(long errand, long queue);
 
     static native boolean isIdle(long queue);
 
@@ -314,16 +369,67 @@ final class Native {
 
     static void closeQueue(long queue) {
         if (Blocking.onVirtualThread()) {
-            Blocking.run(() -> closeQueueNow(queue));
+            Blocking.run(errand -> closeQueueNow(errand, queue));
         } else {
-            closeQueueNow(queue);
+            closeQueueNow(Shared.HandleBits.NONE, queue);
         }
     }
 
-    private static native void closeQueueNow(long queue);
+    private static native void closeQueueNow(long errand, long queue);
 
     /** As <code>closeQueue</code>, for a clean-up, which can load no class and may find the heap full. */
     static native void releaseQueue(long handle, boolean leaked);
+
+    // gangway_bridge::waiting
+
+    /** The next handle that may go on, or <code>HandleBits.NONE</code> after half a second. */
+    static native long nextReady();
+
+    static native long completion(long queue);
+
+    static long updateAsync(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            return Blocking.call(errand -> updateAsyncNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            return updateAsyncNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native long updateAsyncNow(long errand, long queue, int count, long[] words, Object[] objects);
+
+    static long readAsync(long queue, long source, long offset, Call call) {
+        if (Blocking.onVirtualThread()) {
+            return Blocking.call(errand -> readAsyncNow(errand, queue, source, offset, call.count, call.words,
+                    call.objects));
+        } else {
+            return readAsyncNow(Shared.HandleBits.NONE, queue, source, offset, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native long readAsyncNow(long errand, long queue, long source, long offset, int count, long[] words,
+            Object[] objects);
+
+    /** Has the handle come out of <code>nextReady</code>, unless the completion is done already, which it tells. */
+    static native boolean watchCompletion(long handle);
+
+    /** Copies the results to the variables of its call, or throws the failure. It can be repeated. */
+    static void deliverCompletion(long completion, Call call) {
+        deliverCompletionNow(completion, call.count, call.words, call.objects);
+    }
+
+    private static native void deliverCompletionNow(long completion, int count, long[] words, Object[] objects);
+
+    static native void releaseCompletion(long completion);
+
+    static native long newErrand();
+
+    /** Whether the errand's last attempt was deferred. */
+    static native boolean isDeferred(long errand);
+
+    /** Has the handle of a deferred errand come out of <code>nextReady</code> when another attempt is worth making. */
+    static native void watchErrand(long errand);
+
+    static native void releaseErrand(long errand);
 
     // gangway_bridge::worker
 
@@ -374,6 +480,9 @@ final class Native {
 
     /** The array behind a heap buffer that does not show it: a read-only one, or a view of bytes. */
     static native Object backingArray(Object buffer);
+
+    /** Whether the scope of a <code>MemorySegment</code> can be closed, which no public method tells. */
+    static native boolean isCloseable(Object scope);
 
     /** Where a heap buffer's first element lies, in bytes from some fixed point of its array. */
     static native long backingOffset(Object buffer);

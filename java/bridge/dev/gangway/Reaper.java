@@ -20,7 +20,7 @@ final class Reaper extends Attendant {
     private static final Set<Watch> WATCHES = ConcurrentHashMap.newKeySet();
     private static final Reaper THREAD = new Reaper();
 
-    private Thread exitHook;
+    private final ShutdownHook exitHook = new ShutdownHook(new ExitHook());
     /** A release that has been taken from the queue, and not done yet. */
     private Reference<?> dead;
 
@@ -47,29 +47,12 @@ final class Reaper extends Attendant {
 
     @Override
     void attach(boolean starting) {
-        if (exitHook == null) {
-            setHook(daemon("gangway-exit", new ExitHook()));
-        }
+        exitHook.add();
     }
 
     @Override
     void detach() {
-        if (exitHook != null) {
-            setHook(null);
-        }
-    }
-
-    private void setHook(Thread hook) {
-        try {
-            if (hook != null) {
-                Runtime.getRuntime().addShutdownHook(hook);
-            } else {
-                Runtime.getRuntime().removeShutdownHook(exitHook);
-            }
-        } catch (IllegalStateException shuttingDown) {
-            // The hooks have been started already.
-        }
-        exitHook = hook;
+        exitHook.remove();
     }
 
     @Override

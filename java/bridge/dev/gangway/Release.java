@@ -2,7 +2,7 @@ package dev.gangway;
 
 /** Frees the handle of an object that has become unreachable. Unlike a lambda, it costs nothing at start-up. */
 record Release(Kind kind, long handle) implements Runnable {
-    enum Kind { QUEUE, REGION, BUFFER, VIEW, ENUM }
+    enum Kind { QUEUE, REGION, BUFFER, WRAP, VIEW, ENUM }
 
     /** If the heap has no room for the watch, nobody will get the object, and its handle is freed now. */
     static Reaper.Watch when(Object unreachable, Kind kind, long handle) {
@@ -29,7 +29,7 @@ record Release(Kind kind, long handle) implements Runnable {
             Native.releaseEnum(handle);
         } else {
             // A view holds no memory, so leaving one open is no leak.
-            Native.closeBuffer(handle, leaked && kind == Kind.BUFFER);
+            Native.closeBuffer(handle, leaked && kind != Kind.VIEW);
         }
     }
 }

@@ -10,12 +10,13 @@ final class Shared {
     /** What a <code>Device</code> reads once. A truth is 0 or 1. */
     static final class DeviceFacts {
         static final int IS_HOST = 0;
-        static final int SUPPORTS_DOUBLES = 1;
-        static final int COMPUTE_UNITS = 2;
-        static final int MEMORY_BYTES = 3;
-        static final int MAX_ALLOCATION_BYTES = 4;
-        static final int LOCAL_MEMORY_BYTES = 5;
-        static final int WORDS = 6;
+        static final int SHARES_MEMORY = 1;
+        static final int SUPPORTS_DOUBLES = 2;
+        static final int COMPUTE_UNITS = 3;
+        static final int MEMORY_BYTES = 4;
+        static final int MAX_ALLOCATION_BYTES = 5;
+        static final int LOCAL_MEMORY_BYTES = 6;
+        static final int WORDS = 7;
 
         private DeviceFacts() {
         }
@@ -64,11 +65,13 @@ final class Shared {
         static final int FIELD = 15;
         static final int KIND_SHIFT = 0;
         static final int ELEMENT_SHIFT = 4;
-        /** An array's own element type. A view of it may have another. */
+        /** An array's or a direct buffer's own element type. A view of it may have another. */
         static final int ARRAY_ELEMENT_SHIFT = 8;
         /** The bit of data that is not in native order. */
         static final long SWAPPED = 4096L;
         static final long READ_ONLY = 8192L;
+        /** The bit of what <code>Var.as</code> has made. */
+        static final long VIEW = 16384L;
         /** The ordinal of a reduction's operator plus one, or 0. */
         static final int OPERATOR_SHIFT = 16;
         /** The rest of the lower half has a bit for each attribute. */
@@ -105,7 +108,10 @@ final class Shared {
         static final int LONG = 3;
         static final int FLOAT = 4;
         static final int DOUBLE = 5;
-        static final int COUNT = 6;
+        /** Only of an array, as is the next. */
+        static final int CHAR = 6;
+        static final int BOOLEAN = 7;
+        static final int COUNT = 8;
 
         private Element() {
         }

@@ -3,6 +3,7 @@
 mod body;
 mod machine;
 mod memory;
+mod runners;
 mod stream;
 
 use std::sync::Arc;

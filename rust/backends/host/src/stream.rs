@@ -1,17 +1,17 @@
 //! The host's command stream.
 //!
 //! An enqueued command just lies there. A thread that waits for it runs it, which spares two context switches.
-//! `flush` hands the commands to the stream's own thread instead, which is started on the first need.
+//! `flush` hands the commands to the runners instead.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
-use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use gangway_hal::{Command, Error, Event, Result, Stream, error};
+use gangway_hal::{Command, Error, Event, Result, Stream};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
+use super::runners::{self, Work};
 use super::{body, memory};
 
 pub(super) struct HostStream(Arc<Line>);
@@ -21,8 +21,6 @@ struct Line {
     state: Mutex<LineState>,
     /// Wakes callers, when a command has completed.
     progress: Condvar,
-    /// Wakes the stream's own thread.
-    work: Condvar,
 }
 
 #[derive(Default)]
@@ -36,9 +34,8 @@ struct LineState {
     /// Who is to be told of a job's end, by the job's number.
     watchers: BTreeMap<u64, Vec<Box<dyn FnOnce() + Send>>>,
     enqueued: u64,
-    thread: Option<JoinHandle<()>>,
-    thread_asleep: bool,
-    closed: bool,
+    /// Whether the runners have it.
+    scheduled: bool,
 }
 
 struct Job {
@@ -55,7 +52,7 @@ struct HostEvent {
 
 impl HostStream {
     pub fn new(profiling: bool) -> Self {
-        Self(Arc::new(Line { profiling, state: Mutex::default(), progress: Condvar::new(), work: Condvar::new() }))
+        Self(Arc::new(Line { profiling, state: Mutex::default(), progress: Condvar::new() }))
     }
 }
 
@@ -77,50 +74,36 @@ impl Stream for HostStream {
     }
 }
 
-impl Drop for HostStream {
-    fn drop(&mut self) {
-        let thread = {
-            let mut state = self.0.state.lock();
-            state.closed = true;
-            state.thread.take()
-        };
-        if let Some(thread) = thread {
-            self.0.work.notify_one();
-            // It catches the panics of its jobs, so there is no outcome to pass on.
-            let _ = thread.join();
+impl Work for Line {
+    fn step(&self) -> bool {
+        let mut state = self.state.lock();
+        if state.is_due() {
+            state = self.run_next(state);
         }
+        state.scheduled = state.is_due();
+        state.scheduled
+    }
+}
+
+impl LineState {
+    /// Whether a job should run that no thread is going to.
+    fn is_due(&self) -> bool {
+        self.started > 0 && !self.running
     }
 }
 
 impl Line {
     fn start(self: &Arc<Self>, state: &mut LineState) -> Result<()> {
-        if state.thread.is_none() && !state.jobs.is_empty() {
-            let line = self.clone();
-            let thread = thread::Builder::new().name("gangway-queue".to_owned()).spawn(move || line.serve());
-            state.thread = Some(thread.map_err(|cause| error!(Device, "cannot start the queue's thread: {cause}"))?);
-        }
         state.started = state.jobs.len();
-        self.wake_thread(state);
+        self.keep_going(state)
+    }
+
+    fn keep_going(self: &Arc<Self>, state: &mut LineState) -> Result<()> {
+        if state.is_due() && !state.scheduled {
+            runners::schedule(self.clone())?;
+            state.scheduled = true;
+        }
         Ok(())
-    }
-
-    fn serve(&self) {
-        let mut state = self.state.lock();
-        while !state.closed {
-            if state.started > 0 && !state.running {
-                state = self.run_next(state);
-            } else {
-                state.thread_asleep = true;
-                self.work.wait(&mut state);
-                state.thread_asleep = false;
-            }
-        }
-    }
-
-    fn wake_thread(&self, state: &LineState) {
-        if state.thread_asleep && state.started > 0 && !state.running {
-            self.work.notify_one();
-        }
     }
 
     fn run_next<'a>(&'a self, mut state: MutexGuard<'a, LineState>) -> MutexGuard<'a, LineState> {
@@ -168,7 +151,7 @@ impl Event for HostEvent {
     }
 
     fn wait(&self) {
-        let line = &*self.line;
+        let line = &self.line;
         let mut state = line.state.lock();
         while !self.is_complete() {
             if state.running {
@@ -179,7 +162,9 @@ impl Event for HostEvent {
                 state = line.run_next(state);
             }
         }
-        line.wake_thread(&state);
+        if let Err(failure) = line.keep_going(&mut state) {
+            gangway_hal::log!(Error, "flushed commands will run only when they are waited for: {failure}");
+        }
     }
 
     fn notify(&self, wake: Box<dyn FnOnce() + Send>) -> Result<()> {

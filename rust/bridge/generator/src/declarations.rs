@@ -34,7 +34,7 @@ impl Operation {
 
     /// The Java types and names of the native method's parameters.
     pub fn native_parameters(&self) -> Vec<(&str, &str)> {
-        let mut native = Vec::new();
+        let mut native = if self.waits { vec![("long", "errand")] } else { Vec::new() };
         for (name, input) in &self.parameters {
             match input {
                 Input::Value(java) => native.push((java.as_str(), name.as_str())),
@@ -123,8 +123,8 @@ fn operation(module: &str, function: &ItemFn, marker: &Attribute) -> Result<Oper
             (_, other) => return Err(format!("expected a name in quotes, `waits` or `under_lock`, not `{other}`")),
         }
     }
-    if operation.waits && !["void", "long"].contains(&operation.java_result.as_str()) {
-        return Err("an operation that waits returns nothing, an `i64` or a handle".into());
+    if operation.waits && !(operation.fallible && ["void", "long"].contains(&operation.java_result.as_str())) {
+        return Err("an operation that waits returns a `Result` of nothing, an `i64` or a handle".into());
     }
     Ok(operation)
 }

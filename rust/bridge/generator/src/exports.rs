@@ -44,19 +44,25 @@ fn export(operation: &Operation) -> String {
         "void" => String::new(),
         java => format!(" -> {}", raw_type(java)),
     };
+    let call = format!("{module}::{function}({})", arguments.join(", "));
+    let body = if operation.waits {
+        format!(
+            "let answer = gangway_bridge::waiting::attempt(java_errand, || {call})?;
+        answer.map_or(Ok(Default::default()), |answer| Answer::leave(answer, env))"
+        )
+    } else {
+        format!("let answer = {call}{};\n        Answer::leave(answer, env)", if operation.fallible { "?" } else { "" })
+    };
     format!(
         r#"
 #[export(package = "dev.gangway", class = "Native")]
 fn {name}<'local>(env: &mut JNIEnv<'local>{raw}){result} {{
     gate(env, {manner}, |env| {{
-        {conversions}let answer = {module}::{function}({arguments}){question};
-        Answer::leave(answer, env)
+        {conversions}{body}
     }})
 }}
 "#,
         name = operation.native_name(),
         raw = raw.collect::<String>(),
-        arguments = arguments.join(", "),
-        question = if operation.fallible { "?" } else { "" },
     )
 }

@@ -51,15 +51,21 @@ fn wrapper(operation: &Operation) -> String {
     }
     let Operation { java_name, java_result, .. } = operation;
     let (give, elsewhere) = if java_result == "void" { ("", "run") } else { ("return ", "call") };
-    let call = format!("{}({})", operation.native_name(), list(arguments));
+    let call = |errand: Option<&str>| {
+        format!("{}({})", operation.native_name(), list(errand.map(String::from).into_iter().chain(arguments.clone())))
+    };
     let mut lines = vec![(1, format!("static {java_result} {java_name}({}) {{", list(parameters)))];
     if operation.waits {
         // A platform thread meets no lambda, the first of which would cost a program's start some tens of milliseconds.
         lines.push((2, "if (Blocking.onVirtualThread()) {".into()));
-        lines.push((3, format!("{give}Blocking.{elsewhere}(() -> {call});")));
-        lines.extend([(2, "} else {".into()), (3, format!("{give}{call};")), (2, "}".into())]);
+        lines.push((3, format!("{give}Blocking.{elsewhere}(errand -> {});", call(Some("errand")))));
+        lines.extend([
+            (2, "} else {".into()),
+            (3, format!("{give}{};", call(Some("Shared.HandleBits.NONE")))),
+            (2, "}".into()),
+        ]);
     } else {
-        lines.push((2, format!("{give}{call};")));
+        lines.push((2, format!("{give}{};", call(None))));
     }
     lines.push((1, "}".into()));
     lines.iter().map(|(depth, line)| code(*depth, line)).collect()

@@ -11,7 +11,7 @@ use syn::{Item, ItemFn, parse_macro_input};
 /// | option | meaning |
 /// | --- | --- |
 /// | `"Device.name"` | how a trace of the log names the call. Housekeeping has none, and leaves no record |
-/// | `waits` | it may wait for a device, so Java moves it off a virtual thread |
+/// | `waits` | it may wait for a device, so a virtual thread makes it as an errand (`waiting.rs`) |
 /// | `under_lock` | Java holds a lock, under which no log sink may run, so records stay for a later call |
 ///
 /// The function may return a `Result`, and may panic: Java gets an exception either way. `types.rs` of the generator

@@ -3,19 +3,24 @@
 use std::fmt;
 use std::sync::{Arc, Weak};
 
-use gangway_hal::{ElementType, Result, bail, error};
+use gangway_hal::{ElementType, Result, bail, error, log};
 use parking_lot::Mutex;
 
-use super::{Span, Storage};
+use super::slice::Slice;
+use super::wrap::Wrap;
+use super::{HostLock, Span, Storage};
 use crate::Device;
+use crate::queue::{Locked, damaged};
 
-/// Storage from [`Device::allocate`], or a view of mapped data from [`crate::Queue::buffer`].
+/// Storage from [`Device::allocate`], [`Device::wrap`] or [`Device::map`], or a view of mapped data from [`crate::Queue::buffer`].
 pub struct DeviceBuffer {
     device: Device,
     element: ElementType,
     offset: u64,
     bytes: u64,
     hold: Mutex<Hold>,
+    /// Held for the whole of a close. It comes before the device's lock.
+    wrap: Mutex<Option<Wrap>>,
 }
 
 enum Hold {
@@ -26,13 +31,18 @@ enum Hold {
 }
 
 impl DeviceBuffer {
-    pub(crate) fn owning(device: Device, element: ElementType, span: Span) -> Self {
-        Self { device, element, offset: span.offset, bytes: span.bytes, hold: Mutex::new(Hold::Owner(span.storage)) }
+    pub(super) fn owning(device: Device, element: ElementType, span: Span, wrap: Option<Wrap>) -> Self {
+        let (hold, wrap) = (Mutex::new(Hold::Owner(span.storage)), Mutex::new(wrap));
+        Self { device, element, offset: span.offset, bytes: span.bytes, hold, wrap }
+    }
+
+    pub(crate) fn allocated(device: Device, element: ElementType, span: Span) -> Self {
+        Self::owning(device, element, span, None)
     }
 
     pub(crate) fn viewing(device: Device, element: ElementType, span: &Span) -> Self {
         let hold = Mutex::new(Hold::View(Arc::downgrade(&span.storage)));
-        Self { device, element, offset: span.offset, bytes: span.bytes, hold }
+        Self { device, element, offset: span.offset, bytes: span.bytes, hold, wrap: Mutex::new(None) }
     }
 
     /// The device that holds it.
@@ -62,8 +72,44 @@ impl DeviceBuffer {
 
     /// Frees its storage, once the commands that use it are complete. A view leaves its mapping as it is.
     pub fn close(&self) {
-        // The device's lock comes first, so that a second close cannot return ahead of the release.
-        let mut books = self.device.0.ledger.lock();
+        if let Err(failure) = self.try_close() {
+            log!(Error, "a buffer of wrapped memory was closed without its results: {failure}");
+        }
+    }
+
+    /// The same. For wrapped memory it waits for those commands, and returns the failure of one that could write it.
+    #[doc(hidden)]
+    pub fn try_close(&self) -> Result<()> {
+        let (mut wrap, ledger) = (self.wrap.lock(), &self.device.0.ledger);
+        let (Some(Wrap { bytes, .. }), Ok(span)) = (&*wrap, self.span_on(&self.device)) else {
+            self.end(ledger.lock());
+            return Ok(());
+        };
+        self.end(ledger.free_of_claims(&span.storage)?);
+        ledger.complete_users(&span.storage);
+        let outcome = match span.damage() {
+            Some(cause) => Err(damaged(&cause)),
+            None if self.device.shares_memory() || !span.storage.may_have_changed() => Ok(()),
+            None => {
+                let host = Slice::of_bytes(bytes, true);
+                let _exclusive = HostLock::for_copy(&host, true);
+                self.device.read_now(span.view(), &host)
+            }
+        };
+        *wrap = None;
+        outcome
+    }
+
+    /// Closes it without a wait, and copies nothing back.
+    #[doc(hidden)]
+    pub fn abandon(&self) {
+        let mut wrap = self.wrap.lock();
+        self.end(self.device.0.ledger.lock());
+        *wrap = None;
+    }
+
+    /// The device's lock comes first, so that a second close cannot return ahead of the release.
+    fn end(&self, mut books: Locked<'_>) {
         let hold = std::mem::replace(&mut *self.hold.lock(), Hold::Closed);
         if let Hold::Owner(storage) = &hold {
             books.release(storage);
@@ -78,6 +124,15 @@ impl DeviceBuffer {
 
     pub(crate) fn offset(&self) -> u64 {
         self.offset
+    }
+
+    /// `length` of its elements from `offset` on, for use on `device`.
+    pub(crate) fn elements_on(&self, device: &Device, offset: u64, length: u64) -> Result<Span> {
+        let (span, size) = (self.span_on(device)?, self.element.bytes());
+        if offset.checked_add(length).is_none_or(|end| end > self.length()) {
+            bail!(Bounds, "{length} elements from {offset} on lie outside a buffer of {}", self.length());
+        }
+        Ok(span.part(offset * size, length * size))
     }
 
     /// Its storage, for use on `device`.

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use gangway_hal::{ElementType, ErrorKind, Result, SharedData, bail};
+use gangway_hal::{ElementType, ErrorKind, HostBytes, Result, SharedData, bail};
 
 use super::slice::Slice;
 
@@ -23,6 +23,11 @@ pub trait HostData {
     /// A way for other threads too to copy `bytes` from `position` on. It matters for data that cannot be lent.
     fn share(&self, _position: u64, _bytes: u64) -> Option<Box<dyn SharedData + '_>> {
         None
+    }
+
+    /// These bytes, if they stay where they are for as long as the result is kept, however the caller goes on.
+    fn lasting(&self, _position: u64, _bytes: u64) -> Result<Option<HostBytes>> {
+        Ok(None)
     }
 
     /// A number that is the same, in every call, for all data that may share bytes at the same positions.
@@ -90,6 +95,8 @@ pub struct Section {
     /// Whether it is in the opposite of the native byte order.
     pub swapped: bool,
     pub read_only: bool,
+    /// Whether its caller has asked to see the bytes as this type, whatever type they are mapped as.
+    pub is_view: bool,
 }
 
 impl Section {
@@ -121,7 +128,8 @@ impl Section {
     /// Refuses `other`, which touches this section, if it sees other elements in the same bytes.
     pub(crate) fn check_same_view(&self, other: &Self) -> Result<()> {
         let in_step = self.start.abs_diff(other.start).is_multiple_of(self.element.bytes());
-        if self.element != other.element || self.needs_swap() != other.needs_swap() || !in_step {
+        let is_plain_view = (self.is_view || other.is_view) && !self.needs_swap() && !other.needs_swap();
+        if !is_plain_view && (self.element != other.element || self.needs_swap() != other.needs_swap() || !in_step) {
             bail!(Data, "{other} views the bytes of {self} as another type; use one type while the data is mapped");
         }
         Ok(())

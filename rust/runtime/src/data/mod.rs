@@ -3,6 +3,7 @@
 mod allocator;
 mod buffer;
 mod clause;
+mod file;
 mod host_data;
 mod host_lock;
 mod slice;
@@ -11,6 +12,8 @@ mod storage;
 mod table;
 mod transit;
 mod var;
+mod wrap;
+mod wraps;
 
 pub(crate) use allocator::Allocator;
 pub use buffer::DeviceBuffer;
@@ -21,6 +24,8 @@ pub(crate) use host_lock::HostLock;
 pub use slice::Element;
 pub(crate) use storage::{Span, Storage};
 pub(crate) use table::{Cluster, Key, Mapping, Table, clusters};
-pub(crate) use transit::{Transit, TransitPool};
+pub(crate) use transit::{LARGEST_BYTES as LARGEST_TRANSIT_BYTES, Transit, TransitPool};
 pub(crate) use var::Data;
 pub use var::Var;
+pub use wrap::Wrapped;
+pub(crate) use wraps::check_unwrapped;

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use gangway_hal::{ElementType, Result};
+use gangway_hal::{ElementType, HostBytes, Result};
 
 use super::host_data::{FixedAddress, HostData, HostSection, Owner, Pinnable, Section};
 use crate::backends::copy;
@@ -49,6 +49,11 @@ impl<'a> Slice<'a> {
         Self::section(values, true)
     }
 
+    /// All of `bytes`, which nothing else may use while they are copied.
+    pub fn of_bytes(bytes: &'a HostBytes, writable: bool) -> HostSection<'a> {
+        Self::section(std::ptr::slice_from_raw_parts_mut(bytes.start().as_ptr(), bytes.length()), writable)
+    }
+
     fn section<T: Element>(values: *mut [T], writable: bool) -> HostSection<'a> {
         let bytes = values.len() * size_of::<T>();
         let section = Section {
@@ -58,6 +63,7 @@ impl<'a> Slice<'a> {
             element: T::TYPE,
             swapped: false,
             read_only: !writable,
+            is_view: false,
         };
         HostSection {
             section,

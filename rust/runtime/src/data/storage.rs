@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use gangway_hal::{Error, Memory, Result, View};
+use gangway_hal::{self as hal, Error, HostBytes, Memory, Result, View, bail};
 use parking_lot::{Mutex, MutexGuard};
 use smallvec::SmallVec;
 
@@ -13,10 +13,16 @@ use crate::queue::Ticket;
 
 /// The memory of one mapping, buffer or temporary copy. Commands hold it, so it outlives them.
 pub(crate) struct Storage {
-    allocator: &'static Allocator,
+    /// `None` for memory of the caller's own, which does not count as allocated.
+    allocator: Option<&'static Allocator>,
     /// `None` if it is empty.
     memory: Option<Arc<dyn Memory>>,
     bytes: u64,
+    /// The address of the caller's memory. That of any other is aligned for every type, and counts as 0.
+    pub address: u64,
+    pub read_only: bool,
+    /// Whether a command or a transfer has been given it to write.
+    written: AtomicBool,
     /// Whether it still counts as allocated: it has not been unmapped or closed.
     live: AtomicBool,
     /// Whether a call is copying to or from it, which others wait for. It changes under the device's lock.
@@ -44,16 +50,7 @@ impl Storage {
     /// on, and says whether it freed anything.
     pub fn new(allocator: &'static Allocator, bytes: u64, make_room: impl Fn() -> bool) -> Result<(Self, bool)> {
         allocator.reserve(bytes)?;
-        let mut storage = Self {
-            allocator,
-            memory: None,
-            bytes,
-            live: true.into(),
-            claimed: false.into(),
-            exposed: false.into(),
-            ever_damaged: false.into(),
-            history: Mutex::default(),
-        };
+        let mut storage = Self::without_memory(Some(allocator), bytes);
         if bytes == 0 {
             return Ok((storage, true));
         }
@@ -63,6 +60,40 @@ impl Storage {
         Ok((storage, is_zero))
     }
 
+    /// The caller's own memory, on a device that shares it.
+    pub fn shared(device: &dyn hal::Device, bytes: HostBytes) -> Self {
+        let mut storage = Self::without_memory(None, bytes.length() as u64);
+        storage.address = bytes.start().addr().get() as u64;
+        storage.memory = (storage.bytes > 0).then(|| device.share(bytes));
+        storage
+    }
+
+    fn without_memory(allocator: Option<&'static Allocator>, bytes: u64) -> Self {
+        let (written, claimed, exposed, ever_damaged, history) = Default::default();
+        let (memory, live) = (None, true.into());
+        Self {
+            allocator,
+            memory,
+            bytes,
+            address: 0,
+            read_only: false,
+            written,
+            live,
+            claimed,
+            exposed,
+            ever_damaged,
+            history,
+        }
+    }
+
+    pub fn note_write(&self) {
+        self.written.store(true, Ordering::Relaxed);
+    }
+
+    pub fn may_have_changed(&self) -> bool {
+        !self.read_only && (self.written.load(Ordering::Relaxed) || self.exposed.load(Ordering::Relaxed))
+    }
+
     pub fn is_live(&self) -> bool {
         self.live.load(Ordering::Relaxed)
     }
@@ -70,8 +101,10 @@ impl Storage {
     /// Ends its life as a mapping or buffer. It returns the bytes that no longer count as held.
     pub fn release(&self) -> u64 {
         let bytes = if self.live.swap(false, Ordering::Relaxed) { self.bytes } else { 0 };
-        self.allocator.unreserve(bytes);
-        bytes
+        self.allocator.map_or(0, |allocator| {
+            allocator.unreserve(bytes);
+            bytes
+        })
     }
 
     pub fn is_claimed(&self) -> bool {
@@ -96,9 +129,9 @@ impl Drop for Storage {
     fn drop(&mut self) {
         self.release();
         if let Some(memory) = self.memory.take()
-            && !*self.exposed.get_mut()
+            && let Some(allocator) = self.allocator.filter(|_| !*self.exposed.get_mut())
         {
-            self.allocator.put(memory, self.bytes);
+            allocator.put(memory, self.bytes);
         }
     }
 }
@@ -128,6 +161,13 @@ impl Span {
 
     pub fn view(&self) -> View {
         View { memory: self.storage.memory.clone(), offset: self.offset, bytes: self.bytes }
+    }
+
+    pub fn check_writable(&self) -> Result<()> {
+        if self.storage.read_only {
+            bail!(ReadOnly, "the buffer is read-only, but the call would write it");
+        }
+        Ok(())
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {

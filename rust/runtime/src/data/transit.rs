@@ -10,6 +10,7 @@ use super::HostSection;
 use super::spares::Spares;
 
 const SMALLEST_BYTES: u64 = 4 << 10;
+pub(crate) const LARGEST_BYTES: u64 = 8 << 20;
 /// What stays for reuse whenever a new buffer is needed.
 const KEPT_ON_MISS: u64 = 64 << 20;
 

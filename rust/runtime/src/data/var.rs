@@ -23,7 +23,7 @@ pub struct Var<'a> {
 #[derive(Clone, Copy)]
 pub(crate) enum Data<'a> {
     Host(HostSection<'a>),
-    Buffer { buffer: &'a DeviceBuffer, offset: u64, bytes: u64 },
+    Buffer { buffer: &'a DeviceBuffer, element: ElementType, offset: u64, bytes: u64 },
     Local { element: ElementType, bytes: u64 },
 }
 
@@ -50,7 +50,8 @@ impl<'a> Var<'a> {
 
     /// Device storage, used as it is.
     pub fn of_buffer(buffer: &'a DeviceBuffer) -> Self {
-        Self::new(Data::Buffer { buffer, offset: 0, bytes: buffer.bytes() }).with(Attribute::IsDeviceptr)
+        Self::new(Data::Buffer { buffer, element: buffer.element_type(), offset: 0, bytes: buffer.bytes() })
+            .with(Attribute::IsDeviceptr)
     }
 
     /// Scratch for each work-group, which is not zeroed.
@@ -77,6 +78,18 @@ impl<'a> Var<'a> {
             Data::Host(HostSection { section: Section { start, bytes, .. }, .. })
             | Data::Buffer { offset: start, bytes, .. } => (*start, *bytes) = (*start + offset * size, length * size),
             Data::Local { bytes, .. } => *bytes = length * size,
+        }
+        Ok(self)
+    }
+
+    /// The same bytes as elements of another type, in which a later [`Var::section`] counts. It is present if they are.
+    pub fn view_as(mut self, element: ElementType) -> Result<Self> {
+        if !self.bytes().is_multiple_of(element.bytes()) {
+            bail!(Argument, "{self} has {} bytes, which is no whole number of {element} elements", self.bytes());
+        }
+        match &mut self.data {
+            Data::Host(HostSection { section, .. }) => *section = Section { element, is_view: true, ..*section },
+            Data::Buffer { element: own, .. } | Data::Local { element: own, .. } => *own = element,
         }
         Ok(self)
     }
@@ -124,8 +137,7 @@ impl<'a> Var<'a> {
     pub(crate) fn element(&self) -> ElementType {
         match self.data {
             Data::Host(host) => host.section.element,
-            Data::Buffer { buffer, .. } => buffer.element_type(),
-            Data::Local { element, .. } => element,
+            Data::Buffer { element, .. } | Data::Local { element, .. } => element,
         }
     }
 
@@ -139,7 +151,7 @@ impl<'a> Var<'a> {
     /// The storage of a device buffer, for use on `device`.
     pub(crate) fn buffer_span(&self, device: &Device) -> Result<Span> {
         match self.data {
-            Data::Buffer { buffer, offset, bytes } => Ok(buffer.span_on(device)?.part(offset, bytes)),
+            Data::Buffer { buffer, offset, bytes, .. } => Ok(buffer.span_on(device)?.part(offset, bytes)),
             _ => bail!(Argument, "isDeviceptr conflicts with {self}, which is not a DeviceBuffer"),
         }
     }

@@ -10,14 +10,13 @@ use gangway_hal::{Command, Event, Memory, Pattern, Result, Stream, View};
 use parking_lot::Mutex;
 
 use super::Device;
-use crate::data::{HostSection, Transit};
+use crate::data::{HostSection, LARGEST_TRANSIT_BYTES, Transit};
 
 /// More streams than this are released after use.
 const SPARE_STREAMS: usize = 8;
 const PIECES_IN_FLIGHT: usize = 3;
 /// A smaller piece costs more in commands than it hides of the copying.
 const MIN_PIECE_BYTES: u64 = 1 << 20;
-const MAX_PIECE_BYTES: u64 = 8 << 20;
 
 #[derive(Default)]
 pub(super) struct IdleStreams(Mutex<Vec<Box<dyn Stream>>>);
@@ -56,7 +55,7 @@ impl<T> Flight<T> {
 
 /// The offset and the length of each piece, and whether another follows.
 fn pieces(bytes: u64) -> impl Iterator<Item = (u64, u64, bool)> {
-    let piece = (bytes / 8).next_power_of_two().clamp(MIN_PIECE_BYTES, MAX_PIECE_BYTES);
+    let piece = (bytes / 8).next_power_of_two().clamp(MIN_PIECE_BYTES, LARGEST_TRANSIT_BYTES);
     (0..bytes).step_by(piece as usize).map(move |offset| (offset, piece.min(bytes - offset), offset + piece < bytes))
 }
 

@@ -145,7 +145,7 @@ impl Device {
     pub fn allocate(&self, element: ElementType, length: u64) -> Result<DeviceBuffer> {
         let bytes = length.checked_mul(element.bytes()).filter(|&bytes| i64::try_from(bytes).is_ok());
         let bytes = bytes.ok_or_else(|| error!(Argument, "the size of {element}[{length}] overflows 64 bits"))?;
-        Ok(DeviceBuffer::owning(self.clone(), element, self.new_storage(bytes, true)?))
+        Ok(DeviceBuffer::allocated(self.clone(), element, self.new_storage(bytes, true)?))
     }
 
     /// Frees the blocks that are kept for reuse. Otherwise they go with later calls, once they are a second old.
@@ -167,6 +167,11 @@ impl Device {
     pub(crate) fn new_raw_storage(&self, bytes: u64) -> Result<(Span, bool)> {
         let (storage, is_zero) = Storage::new(&self.0.allocator, bytes, || self.make_room())?;
         Ok((Span::whole(storage), is_zero))
+    }
+
+    /// Storage for a caller who may wait for no command.
+    pub(crate) fn new_storage_at_once(&self, bytes: u64) -> Result<Span> {
+        Ok(Span::whole(Storage::new(&self.0.allocator, bytes, || false)?.0))
     }
 
     /// Frees all that is only kept for reuse or for earlier commands, and says whether that was anything.

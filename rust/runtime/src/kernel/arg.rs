@@ -3,7 +3,7 @@
 use std::fmt;
 
 use gangway_enums::{JavaEnum, NameMatch, match_name};
-use gangway_hal::{Argument, ElementType, EnumType, ParameterKind, Result, bail};
+use gangway_hal::{Argument, ElementType, EnumType, ParameterKind, Pattern, Result, bail};
 
 use crate::data::Data;
 use crate::{Attribute, DeviceBuffer, Var};
@@ -64,6 +64,35 @@ impl Arg<'_> {
     /// A constant of any enum. It reaches the parameter's constant of the same name.
     pub fn constant(constant: impl JavaEnum) -> Self {
         Self::Constant(constant.name())
+    }
+
+    /// Its bytes as one element of an array of this type, which must be able to hold it.
+    pub(crate) fn as_element(&self, element: ElementType) -> Result<Pattern> {
+        let bytes = element.bytes() as u8;
+        let real = match *self {
+            Self::Float(value) => Some(f64::from(value)),
+            Self::Double(value) => Some(value),
+            _ => None,
+        };
+        let converted = match real {
+            Some(real) if element.is_integer() && real.fract() == 0.0 => {
+                Self::Integer { value: real as i128, bytes: 8 }
+            }
+            Some(real) if bytes == 4 && real.is_finite() && (real as f32).is_infinite() => {
+                bail!(Argument, "{real:e} does not fit; it takes up to {:e}", f32::MAX)
+            }
+            _ => *self,
+        };
+        let kind = match converted {
+            // Rust's unsigned types have no element types of their own.
+            Self::Integer { value, bytes: own } if element.is_integer() => {
+                ParameterKind::Integer { bytes, signed: value < 0 || own != bytes || real.is_some() }
+            }
+            _ if element.is_integer() => ParameterKind::Integer { bytes, signed: true },
+            _ => ParameterKind::Float { bytes },
+        };
+        let Argument::Scalar { bits, .. } = converted.by_value(&kind)? else { unreachable!("a number is a scalar") };
+        Ok(Pattern::of(&bits.to_le_bytes()[..bytes.into()]))
     }
 
     /// Converts it for a parameter that is not a pointer.
@@ -155,6 +184,7 @@ fn block(var: &Var<'_>, bytes: u64, element: Option<ElementType>) -> Result<Argu
         bail!(Argument, "it takes an array of {bytes} bytes, but {var} has {}", host.section.bytes);
     }
     super::bind::check_elements(var, element, bytes)?;
+    crate::data::check_unwrapped(&host.section)?;
     let mut value = vec![0; bytes as usize].into_boxed_slice();
     host.read(&mut value)?;
     Ok(Argument::Block(value))

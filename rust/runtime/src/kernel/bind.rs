@@ -8,7 +8,7 @@ use gangway_hal::{
 use smallvec::SmallVec;
 
 use super::{Pitfall, Warnings};
-use crate::data::{Clause, Data, Home, HostSection, Map, Place, Presence};
+use crate::data::{Clause, Data, Home, HostSection, Map, Place, Presence, check_unwrapped};
 use crate::{Arg, Var};
 
 /// Arguments that fit their parameters. The views have no memory yet.
@@ -160,6 +160,9 @@ fn by_pointer<'a>(
     use Access::{Accumulator, Accumulators, Local, Private, Read, ReadOrCache, Write};
     let clause = Clause::of(var, Place::Launch)?;
     check_elements(var, pointer.element, pointer.pointee_bytes)?;
+    if let (Data::Host(host), false) = (&var.data, clause == Clause::Private) {
+        check_unwrapped(&host.section)?;
+    }
     let (bytes, access) = (var.bytes(), pointer.access);
     let view = View { memory: None, offset: 0, bytes };
     let (argument, source) = match (clause, access) {
@@ -210,7 +213,10 @@ pub(super) fn check_elements(var: &Var<'_>, element: Option<ElementType>, bytes:
             bail!(Argument, "the ByteBuffer is not in native byte order; fill it after order(ByteOrder.nativeOrder())");
         }
     } else if let Some(wanted) = element.filter(|&wanted| wanted != given) {
-        bail!(Argument, "it takes {wanted} elements, not {var}");
+        bail!(
+            Argument,
+            "it takes {wanted} elements, not {var}; if these are the bytes that you mean, pass Var.of(..).as({wanted}.class)"
+        );
     } else if !bytes.is_multiple_of(given.bytes()) {
         bail!(Argument, "its type has {bytes} bytes, which {var} cannot make up");
     }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use gangway_hal::activity::{self, Work};
+use gangway_hal::{Argument, Program, Range, Result, bail};
+
 use super::bind::Bound;
 use super::variants::{self, Choice, Variants};
 use super::{Kernel, OnBuild, twins};
 use crate::{Arg, Device, SpecializationKind};
-use gangway_hal::activity::{self, Work};
-use gangway_hal::{Argument, Program, Range, Result, bail};
 
 /// How many variants a device builds unless the kernel says otherwise.
 const DEFAULT_VARIANT_LIMIT: usize = 3;

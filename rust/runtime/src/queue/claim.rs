@@ -34,7 +34,7 @@ impl Drop for Claim<'_> {
         let mut books = self.ledger.lock();
         self.storages.iter().for_each(|storage| storage.set_claimed(false));
         books.arriving.retain(|section| !self.arriving.contains(section));
-        self.ledger.announce_claim_end(&books);
+        self.ledger.announce_claim_end(&mut books);
     }
 }
 

@@ -66,6 +66,10 @@ impl Failures {
         Some(self.by_scope.remove(index))
     }
 
+    pub fn first(&self, scope: u64) -> Option<Error> {
+        self.by_scope.iter().find(|failure| failure.scope == scope).map(|failure| failure.first.clone())
+    }
+
     pub fn take(&mut self, scope: u64) -> Result<()> {
         report(self.remove(scope))
     }

@@ -1,20 +1,23 @@
 //! Running a launch on the caller's own memory, which spares its copies.
 //!
-//! This is for a launch that would wait anyway, whose data is all absent, and whose body cannot fail. Then nothing can
+//! This is for a launch that would wait anyway, and whose body cannot fail. Then nothing can
 //! tell it from one with copies, and it is counted as one.
 
 use std::ptr::NonNull;
 use std::time::Instant;
 
+use gangway_hal::activity::{self, Work};
+use gangway_hal::{Argument, Flow, HostBytes, InPlace, Pattern, Range, Result, Start, Streamed, View};
+
 use super::Inner;
 use super::launch::mirrors;
+use super::ledger::Use;
 use super::mapping::Request;
 use super::slices::Slices;
+use super::staging::needs_snapshot;
 use crate::data::{HostLock, Pinnable, Span, clusters};
 use crate::kernel::{Operand, Source};
 use crate::{Device, Kernel};
-use gangway_hal::activity::{self, Work};
-use gangway_hal::{Argument, Flow, HostBytes, InPlace, Pattern, Range, Result, Start, Streamed, View};
 
 /// Less than this is copied as quickly as it is lent.
 const LEND_FROM_BYTES: u64 = 4 << 10;
@@ -31,6 +34,7 @@ pub(super) struct Lending<'o, 'a> {
     /// All that the kernel gets at in one of those three ways.
     reached: Vec<&'o Operand<'a>>,
     copied: Vec<&'o Operand<'a>>,
+    resident: Vec<(&'o Operand<'a>, Span)>,
     /// There if any are movable.
     slices: Option<Slices>,
 }
@@ -136,22 +140,28 @@ impl Inner {
         arguments: &[Argument],
         operands: &'o [Operand<'a>],
     ) -> Result<Option<Lending<'o, 'a>>> {
-        if !operands.iter().any(may_lend) || !operands.iter().any(|operand| operand.writes && operand.map().copy_out) {
+        if !operands.iter().any(may_lend) {
             return Ok(None);
         }
         let (books, spans) = self.place(self.lock(), operands)?;
-        if spans.iter().any(Option::is_some) || !mirrors(&books, operands)?.is_empty() {
+        let absent = || operands.iter().zip(&spans).filter(|(_, span)| span.is_none()).map(|(operand, _)| operand);
+        let waits = absent().any(|operand| operand.writes && operand.map().copy_out);
+        if !waits || !absent().any(may_lend) || !mirrors(&books, operands)?.is_empty() {
             return Ok(None);
         }
         drop(books);
         self.check_stage(operands, &spans)?;
-        let sections = || operands.iter().map(|operand| operand.host().section);
-        if sections().enumerate().any(|(index, later)| sections().take(index).any(|earlier| earlier.overlaps(&later))) {
+        let sections = || absent().map(|operand| operand.host().section);
+        if sections().enumerate().any(|(index, later)| sections().take(index).any(|earlier| earlier.overlaps(&later)))
+            || (0..spans.len()).any(|index| needs_snapshot(operands, &spans, index))
+        {
             return Ok(None);
         }
+        let resident: Vec<_> =
+            operands.iter().zip(&spans).filter_map(|(operand, span)| Some((operand, span.clone()?))).collect();
 
         let (mut fixed, mut movable, mut copied) = (Vec::new(), Vec::new(), Vec::new());
-        for operand in operands {
+        for operand in absent() {
             let host = operand.host();
             let lend = || host.data().lend(host.section.start, host.section.bytes, operand.pointer.alignment);
             match may_lend(operand).then(lend).flatten() {
@@ -173,13 +183,15 @@ impl Inner {
         };
         if movable.is_empty() {
             try_streaming(&mut copied, true);
-            if !copied.iter().copied().chain(fixed.iter().map(|lent| lent.operand)).any(|operand| operand.writes) {
+            let others = fixed.iter().map(|lent| lent.operand).chain(resident.iter().map(|(operand, _)| *operand));
+            if !copied.iter().copied().chain(others).any(|operand| operand.writes) {
                 try_streaming(&mut copied, false);
             }
         }
-        Ok((!reached.is_empty()).then_some(Lending { fixed, movable, streamed, reached, copied, slices }))
+        Ok((!reached.is_empty()).then_some(Lending { fixed, movable, streamed, reached, copied, resident, slices }))
     }
 
+    /// It does nothing, and says so, if another thread has unmapped some of the resident data.
     pub(super) fn run_in_place(
         &self,
         kernel: &Kernel,
@@ -187,7 +199,19 @@ impl Inner {
         range: &Range,
         mut arguments: Vec<Argument>,
         lending: &Lending<'_, '_>,
-    ) -> Result<()> {
+        on_start: impl FnOnce(),
+    ) -> Result<bool> {
+        let mut books = self.settle_or_defer(self.lock())?;
+        let mut uses = Vec::new();
+        for (operand, span) in &lending.resident {
+            operand.set_view(&mut arguments, span.view());
+            uses.push((span.clone(), if operand.writes { Use::Modify } else { Use::Read }));
+        }
+        uses.retain(|(span, _)| span.bytes > 0);
+        for earlier in books.conflicts(self.account, &uses) {
+            books = self.ledger().complete_or_defer(books, Some(earlier))?;
+        }
+        drop(books);
         let copied = &lending.copied;
         let mut groups = Vec::new();
         for (index, operand) in copied.iter().enumerate() {
@@ -195,8 +219,12 @@ impl Inner {
         }
         let spans = self.fill(&groups, |index| Request::of(copied[index]), None)?;
         copied.iter().zip(&spans).for_each(|(operand, span)| operand.set_view(&mut arguments, span.view()));
-        drop(self.settle(self.lock())?);
         self.check_open()?;
+        let turn = if uses.is_empty() { None } else { self.take_turn(&uses)? };
+        if turn.is_none() && !uses.is_empty() {
+            return Ok(false);
+        }
+        on_start();
 
         let reached = || lending.reached.iter();
         let exclusive = HostLock::for_kernel(reached().map(|operand| (operand.host(), operand.writes)));
@@ -212,9 +240,10 @@ impl Inner {
             false => gangway_hal::log!(Trace, "the host runs a launch over {range} on the caller's own memory"),
         }
         let start = Instant::now();
-        self.run_lent(body, range, arguments, lending)?;
+        self.run_lent(body, range, arguments, lending)
+            .inspect_err(|failure| turn.iter().for_each(|turn| turn.fail(failure)))?;
         let duration = start.elapsed();
-        drop(exclusive);
+        drop((exclusive, turn));
         counters.add_time(&counters.kernel_nanos, duration);
         activity::report(Work::Launch { kernel: kernel.name(), indices: range.count() }, self.device.name(), duration);
 
@@ -222,7 +251,7 @@ impl Inner {
             self.count_transfer(operand.host(), false, || Ok(()))?;
         }
         let mut outputs = copied.iter().zip(&spans).filter(|(operand, _)| operand.writes && operand.map().copy_out);
-        outputs.try_for_each(|(operand, span)| self.download(span, operand.host()))
+        outputs.try_for_each(|(operand, span)| self.download(span, operand.host())).map(|()| true)
     }
 
     fn run_lent(
@@ -243,7 +272,7 @@ impl Inner {
             drop(pins);
             first = end;
             // A device that has no room for the copies goes on in slices.
-            let storage = || movable.iter().map(|lent| self.device.new_storage(lent.bytes(), false)).collect();
+            let storage = || movable.iter().map(|lent| self.device.new_storage_at_once(lent.bytes())).collect();
             most = match next.ok_or_else(storage) {
                 Ok(next) => next,
                 Err(Ok(spans)) => return run_rest_on_copies(body, range, first, arguments, movable, spans),

@@ -4,18 +4,19 @@ use gangway_hal::{Argument, Command, LogLevel, Range, Result, View, log};
 use smallvec::SmallVec;
 
 use super::claim::any_claimed;
-use super::ledger::{Books, Entry, Locked, Ticket, Use, damaged};
-use super::staging::{self, Output, Spans, Staged};
+use super::copy_back::{Launched, Output};
+use super::ledger::{Audience, Books, Entry, Locked, Ticket, Use, damaged};
+use super::staging::{self, Spans, Staged};
 use super::{Inner, Queue, Step};
 use crate::data::{HostSection, Span};
 use crate::kernel::{Bound, Choice, Operand, Source};
 use crate::{Arg, Kernel};
 
 /// How far an attempt at a launch got.
-enum Attempt<'a> {
+enum Attempt {
     Done,
     /// It is enqueued, and its caller waits for the ticket. The result tells whether all its commands are.
-    CopiesBack(Option<Ticket>, Staged<'a>, Result<()>),
+    CopiesBack(Option<Ticket>, Staged, Result<()>),
     /// Another thread has mapped or unmapped its data, which now needs another build.
     Overtaken,
 }
@@ -55,8 +56,11 @@ impl Queue {
                 if let Some(in_place) = choice.program.in_place()
                     && let Some(lending) = queue.lend(in_place, &range, &bound.arguments, &bound.operands)?
                 {
-                    prepared.note(kernel, variant);
-                    return queue.run_in_place(kernel, in_place, &range, bound.arguments, &lending);
+                    let note = || prepared.note(kernel, variant);
+                    match queue.run_in_place(kernel, in_place, &range, bound.arguments, &lending, note)? {
+                        true => return Ok(()),
+                        false => continue,
+                    }
                 }
                 let attempt = queue.run(Some((kernel, choice, range)), &mut bound);
                 if let Ok(Attempt::Done | Attempt::CopiesBack(..)) = attempt {
@@ -66,7 +70,13 @@ impl Queue {
             };
             match attempt {
                 Ok(Attempt::Done) => return Ok(()),
-                Ok(Attempt::CopiesBack(last, staged, enqueued)) => return queue.copy_back(last, &staged, enqueued),
+                Ok(Attempt::CopiesBack(last, Staged { temporaries, outputs, .. }, enqueued)) => {
+                    let launched = Launched { queue: self.clone(), last, outputs, enqueued, _temporaries: temporaries };
+                    return launched.copy_back(|index| match args[index] {
+                        Arg::Var(var) => Ok(var),
+                        _ => unreachable!("an output is a variable"),
+                    });
+                }
                 Ok(Attempt::Overtaken) => {}
                 Err(error) if error.device_is_full() && may_make_room && queue.device.make_room() => {
                     may_make_room = false
@@ -97,14 +107,14 @@ impl Inner {
 
     /// Stages the data, and enqueues the program with all that goes before and after it. An empty launch has no program,
     /// and only applies its clauses. After an error, the caller's and the device's data are as they were.
-    fn run<'a>(&self, work: Option<(&Kernel, Choice, Range)>, bound: &mut Bound<'a>) -> Result<Attempt<'a>> {
+    fn run(&self, work: Option<(&Kernel, Choice, Range)>, bound: &mut Bound<'_>) -> Result<Attempt> {
         let (mut arguments, operands) = (std::mem::take(&mut bound.arguments), &bound.operands[..]);
         let workspace = match work.as_ref().map_or(0, |(_, choice, _)| choice.workspace_bytes) {
             0 => None,
             bytes => Some(self.device.new_storage(bytes, false).map_err(|error| error.within("its partial results"))?),
         };
         let (mut books, mut spans, mut staged, mirrors) = self.gather(operands)?;
-        staged.temporaries.extend(workspace.clone());
+        staged.temporaries.0.extend(workspace.clone());
         let result_of = |index: usize| spans[index].as_ref().expect("each operand has storage");
         let mut after: Vec<_> = mirrors.iter().map(|(index, mirror)| Step::copy(result_of(*index), mirror)).collect();
 
@@ -112,8 +122,8 @@ impl Inner {
         if let Some((kernel, Choice { program, .. }, range)) = work {
             let mut entry = Entry {
                 launch: Some((kernel.clone(), range.count())),
-                temporary_bytes: staged.temporaries.iter().map(|span| span.bytes).sum(),
-                awaited: !staged.outputs.is_empty(),
+                temporary_bytes: staged.temporaries.0.iter().map(|span| span.bytes).sum(),
+                audience: if staged.outputs.is_empty() { Audience::Queue } else { Audience::Caller },
                 ..Entry::default()
             };
             for (operand, span) in operands.iter().zip(spans.iter_mut().filter_map(Option::take)) {
@@ -145,7 +155,7 @@ impl Inner {
             return Ok(Attempt::Done);
         }
         for Output { span, in_stream, .. } in &staged.outputs {
-            after.extend(in_stream.iter().map(|(transit, report)| Step::download(span, transit, report)));
+            after.extend(in_stream.iter().map(|(transit, report)| Step::download(span, transit).reporting_to(report)));
         }
         let enqueued = after
             .into_iter()
@@ -168,12 +178,12 @@ impl Inner {
                 staging::check_alignment(operands, &spans)?;
                 return Ok((books, spans));
             }
-            books = self.ledger().await_claim(books);
+            books = self.ledger().await_claim_or_defer(books)?;
         }
     }
 
     /// Storage for every operand, and the lock under which it is sure to be usable.
-    fn gather<'a>(&self, operands: &[Operand<'a>]) -> Result<(Locked<'static>, Spans, Staged<'a>, Mirrors)> {
+    fn gather(&self, operands: &[Operand<'_>]) -> Result<(Locked<'static>, Spans, Staged, Mirrors)> {
         loop {
             let (mut books, mut spans) = self.place(self.admit()?, operands)?;
             if staging::is_in_place(operands, &spans) {
@@ -199,20 +209,6 @@ impl Inner {
             }
         }
     }
-
-    fn copy_back(&self, last: Option<Ticket>, staged: &Staged<'_>, enqueued: Result<()>) -> Result<()> {
-        drop(self.ledger().complete(self.lock(), last));
-        if let Some(failure) = staged.outputs.iter().find_map(|output| output.span.damage()) {
-            return Err(failure);
-        }
-        enqueued?;
-        let mut downloads = staged.outputs.iter().filter_map(|output| output.in_stream.as_ref());
-        downloads.try_for_each(|(_, report)| report.get().cloned().expect("the download has retired"))?;
-        staged.outputs.iter().try_for_each(|Output { span, host, in_stream }| match in_stream {
-            Some((transit, _)) => self.deliver(transit, host),
-            None => self.download(span, host),
-        })
-    }
 }
 
 /// Where the results of a launch's reductions are mapped. They go there as well as to the caller.
@@ -231,7 +227,7 @@ pub(super) fn mirrors(books: &Books, operands: &[Operand<'_>]) -> Result<Mirrors
 }
 
 /// Keeps a kernel from running on data that is known to be undefined. What is not known yet shows when it retires.
-fn refuse_known_damage<'s>(books: &Books, spans: impl Iterator<Item = &'s Span>) -> Result<()> {
+pub(super) fn refuse_known_damage<'s>(books: &Books, spans: impl Iterator<Item = &'s Span>) -> Result<()> {
     for span in spans {
         if let Some(cause) = span.damage()
             && !books.is_pending(span.storage.history().writer)

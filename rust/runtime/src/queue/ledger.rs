@@ -9,19 +9,19 @@ use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
+use gangway_hal::activity::{self, Work};
 use gangway_hal::{Command, Error, Event, Result, Stream};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use smallvec::{Array, SmallVec, smallvec};
 
-use super::Status;
 use super::failures::Failures;
+use super::{Signal, Status};
 use crate::Kernel;
 use crate::data::{Key, Mapping, Section, Span, Storage, Table, Transit};
-use gangway_hal::activity::{self, Work};
 
 pub(crate) struct Ledger {
     books: Mutex<Books>,
-    claim_ended: Condvar,
+    pub(super) claim_ended: Condvar,
 }
 
 pub(crate) type Locked<'a> = MutexGuard<'a, Books>;
@@ -35,7 +35,8 @@ pub(crate) struct Books {
     /// The places in `accounts` that hold `None`.
     vacant_accounts: Vec<usize>,
     last_number: u64,
-    waiting_for_claims: usize,
+    /// For the errands that wait for a claim to end.
+    pub(super) claim_signal: Option<Arc<Signal>>,
 }
 
 /// Names a command. It is harmless once that has retired, because numbers are never used again.
@@ -53,11 +54,22 @@ pub(super) struct Account {
     /// The temporary storage that `pending` holds.
     pub temporary_bytes: u64,
     pub failures: Failures,
+    /// Oldest first.
+    watchers: VecDeque<Watcher>,
+}
+
+/// Gets the first failure of a scope up to some command, whoever else takes it.
+struct Watcher {
+    last: u64,
+    scope: u64,
+    report: Arc<Report>,
 }
 
 pub(super) struct Pending {
     ticket: Ticket,
-    event: Arc<dyn Event>,
+    pub event: Arc<dyn Event>,
+    /// There if somebody is to be told of its end.
+    pub signal: Option<Arc<Signal>>,
     after: SmallVec<[Ticket; 1]>,
     scope: u64,
     entry: Entry,
@@ -70,12 +82,22 @@ pub(super) struct Entry {
     pub temporary_bytes: u64,
     /// The kernel and the number of indices, if it is a launch.
     pub launch: Option<(Kernel, u64)>,
-    /// Whether its failure reaches a caller through the storage that it writes, and so not through the queue.
-    pub awaited: bool,
+    pub audience: Audience,
     /// The buffer that it copies from or to.
     pub transit: Option<Arc<Transit>>,
     /// Gets its outcome when it retires.
     pub report: Option<Arc<Report>>,
+}
+
+/// Who learns of a command's failure, besides the storage that it could have written.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Audience {
+    #[default]
+    Queue,
+    /// The queue, unless it has only met the data of another command's failure.
+    QueueIfOwn,
+    /// A caller who waits for it.
+    Caller,
 }
 
 pub(super) type Report = OnceLock<Result<()>>;
@@ -98,47 +120,13 @@ impl Ledger {
             accounts: Vec::new(),
             vacant_accounts: Vec::new(),
             last_number: 0,
-            waiting_for_claims: 0,
+            claim_signal: None,
         };
         Self { books: Mutex::new(books), claim_ended: Condvar::new() }
     }
 
     pub fn lock(&self) -> Locked<'_> {
         self.books.lock()
-    }
-
-    /// Lets go of the lock until the command is complete, and retires it.
-    pub(super) fn complete<'a>(&'a self, books: Locked<'a>, ticket: Option<Ticket>) -> Locked<'a> {
-        let Some(pending) = ticket.and_then(|ticket| books.pending(ticket)) else { return books };
-        let (ticket, event) = (pending.ticket, pending.event.clone());
-        drop(books);
-        event.wait();
-        let mut books = self.lock();
-        books.retire(ticket);
-        books
-    }
-
-    /// Lets go of the lock until some claim has ended.
-    pub(super) fn await_claim<'a>(&'a self, mut books: Locked<'a>) -> Locked<'a> {
-        books.waiting_for_claims += 1;
-        self.claim_ended.wait(&mut books);
-        books.waiting_for_claims -= 1;
-        books
-    }
-
-    pub(super) fn announce_claim_end(&self, books: &Books) {
-        if books.waiting_for_claims > 0 {
-            self.claim_ended.notify_all();
-        }
-    }
-
-    /// Completes the queues that hold temporary storage, which frees it.
-    pub fn drain_temporaries(&self) {
-        let mut books = self.lock();
-        let holders = books.accounts.iter().flatten().filter(|account| account.temporary_bytes > 0);
-        for last in holders.map(Account::last).collect::<Vec<_>>() {
-            books = self.complete(books, last);
-        }
     }
 }
 
@@ -149,7 +137,8 @@ impl Books {
             self.accounts.len() - 1
         });
         let (pending, failures) = (VecDeque::new(), Failures::default());
-        self.accounts[index] = Some(Account { status, stream, pending, temporary_bytes: 0, failures });
+        self.accounts[index] =
+            Some(Account { status, stream, pending, temporary_bytes: 0, failures, watchers: VecDeque::new() });
         index
     }
 
@@ -169,6 +158,20 @@ impl Books {
     fn pending(&self, ticket: Ticket) -> Option<&Pending> {
         let account = self.accounts[ticket.account].as_ref()?;
         account.position(ticket).map(|index| &account.pending[index])
+    }
+
+    pub(super) fn pending_mut(&mut self, ticket: Ticket) -> Option<&mut Pending> {
+        let account = self.accounts[ticket.account].as_mut()?;
+        account.position(ticket).map(|index| &mut account.pending[index])
+    }
+
+    pub(super) fn event(&self, ticket: Ticket) -> Option<Arc<dyn Event>> {
+        self.pending(ticket).map(|pending| pending.event.clone())
+    }
+
+    /// The last command of each queue that holds temporary storage.
+    pub(super) fn last_with_temporaries(&self) -> Vec<Option<Ticket>> {
+        self.accounts.iter().flatten().filter(|account| account.temporary_bytes > 0).map(Account::last).collect()
     }
 
     pub(super) fn is_pending(&self, ticket: Option<Ticket>) -> bool {
@@ -234,15 +237,31 @@ impl Books {
 
     /// Enqueues on the account `index`, which is open.
     pub(super) fn enqueue(&mut self, index: usize, command: Command, entry: Entry) -> Result<Ticket> {
-        let mut after = SmallVec::<[Ticket; 1]>::new();
-        for (span, usage) in &entry.uses {
+        self.enqueue_behind(index, command, entry, None)
+    }
+
+    /// The commands of other accounts than `index` that these uses must follow.
+    pub(super) fn conflicts(&self, index: usize, uses: &[(Span, Use)]) -> SmallVec<[Ticket; 1]> {
+        let mut after = SmallVec::new();
+        for (span, usage) in uses {
             let history = span.storage.history();
             let readers = if *usage == Use::Read { &[] } else { &history.readers[..] };
             after.extend(history.writer.iter().chain(readers).filter(|earlier| earlier.account != index).copied());
         }
         self.keep_last_pending(&mut after);
-        let events: SmallVec<[Arc<dyn Event>; 1]> =
-            after.iter().filter_map(|&earlier| Some(self.pending(earlier)?.event.clone())).collect();
+        after
+    }
+
+    /// As [`Books::enqueue`], for a command that also follows something which is in no stream.
+    pub(super) fn enqueue_behind(
+        &mut self,
+        index: usize,
+        command: Command,
+        entry: Entry,
+        outside: Option<Arc<dyn Event>>,
+    ) -> Result<Ticket> {
+        let after = self.conflicts(index, &entry.uses);
+        let events: SmallVec<[_; 1]> = after.iter().filter_map(|&earlier| self.event(earlier)).chain(outside).collect();
 
         let account = self.accounts[index].as_mut().expect("the account is open");
         let event = account.stream.enqueue(command, &events)?;
@@ -253,6 +272,7 @@ impl Books {
             if *usage == Use::Read {
                 self.add_reader(&mut history.readers, ticket);
             } else {
+                span.storage.note_write();
                 history.writer = Some(ticket);
                 history.readers.clear();
             }
@@ -261,7 +281,7 @@ impl Books {
         let scope = account.status.scope.load(Ordering::Relaxed);
         account.failures.open(scope);
         account.temporary_bytes += entry.temporary_bytes;
-        account.pending.push_back(Pending { ticket, event, after, scope, entry });
+        account.pending.push_back(Pending { ticket, event, signal: None, after, scope, entry });
         account.publish();
         Ok(ticket)
     }
@@ -285,7 +305,7 @@ impl Books {
     }
 
     /// Retires a complete command, after all that it came after, so that damage spreads in the order of the calls.
-    fn retire(&mut self, ticket: Ticket) {
+    pub(super) fn retire(&mut self, ticket: Ticket) {
         let mut goals: SmallVec<[Ticket; 4]> = smallvec![ticket];
         while let Some(&goal) = goals.last() {
             let account = self.accounts[goal.account].as_mut();
@@ -310,7 +330,7 @@ pub(super) fn users(storage: &Storage) -> SmallVec<[Ticket; 3]> {
 }
 
 /// The error for whatever reads storage that the command with the failure `cause` could have written.
-pub(super) fn damaged(cause: &Error) -> Error {
+pub(crate) fn damaged(cause: &Error) -> Error {
     cause.within("the data was left undefined by a failed command; overwrite or unmap it. The failure")
 }
 
@@ -327,6 +347,14 @@ impl Account {
         self.pending.back().map(|pending| pending.ticket)
     }
 
+    /// A report that gets the first failure which `finish` would return now.
+    pub fn watch(&mut self) -> Arc<Report> {
+        let scope = self.status.scope.load(Ordering::Relaxed);
+        let report = Arc::new(self.failures.first(scope).map_or_else(Report::new, |failure| Err(failure).into()));
+        self.watchers.extend(self.last().map(|last| Watcher { last: last.number, scope, report: report.clone() }));
+        report
+    }
+
     /// Updates the flags that let a queue with nothing to do skip the lock.
     pub fn publish(&self) {
         self.status.unsettled.store(!self.pending.is_empty() || !self.failures.is_empty(), Ordering::Release);
@@ -334,7 +362,8 @@ impl Account {
     }
 
     fn retire_oldest(&mut self, device_name: &str) {
-        let Pending { event, scope, entry, .. } = self.pending.pop_front().expect("the account has a command");
+        let Pending { ticket, event, signal, scope, entry, .. } =
+            self.pending.pop_front().expect("the account has a command");
         self.temporary_bytes -= entry.temporary_bytes;
         let outcome = event.outcome();
         if let Ok(duration) = outcome {
@@ -360,9 +389,22 @@ impl Account {
         if let Some(report) = &entry.report {
             report.get_or_init(|| failure.clone().map_or(Ok(()), Err));
         }
-        if let Some(failure) = failure.filter(|_| !entry.awaited) {
+        let reaches_queue =
+            entry.audience == Audience::Queue || (entry.audience == Audience::QueueIfOwn && inherited.is_none());
+        if let Some(failure) = failure.filter(|_| reaches_queue) {
+            for watcher in self.watchers.iter().filter(|watcher| watcher.scope == scope) {
+                watcher.report.get_or_init(|| Err(failure.clone()));
+            }
             self.failures.record(scope, failure);
         }
+        while self.watchers.front().is_some_and(|watcher| watcher.last <= ticket.number) {
+            self.watchers.pop_front();
+        }
+        // In case a driver never calls back.
+        signal.into_iter().for_each(|signal| signal.fire());
         self.publish();
     }
 }
+
+#[cfg(test)]
+mod model_check;

@@ -4,9 +4,11 @@ use gangway_hal::{Pattern, Result, bail};
 
 use super::claim::{Claim, any_claimed};
 use super::ledger::Books;
-use super::{Inner, Queue, Step};
+use super::{Errand, Inner, Queue, Step};
 use crate::Var;
-use crate::data::{Clause, Cluster, HostSection, Key, Map, Mapping, Place, Presence, Section, Span, Table, clusters};
+use crate::data::{
+    Clause, Cluster, HostSection, Key, Map, Mapping, Place, Presence, Section, Span, Table, check_unwrapped, clusters,
+};
 use crate::kernel::Operand;
 
 /// One variable of a call.
@@ -37,6 +39,11 @@ impl Count {
             Self::Structured => &mut mapping.structured,
             Self::Dynamic => &mut mapping.dynamic,
         }
+    }
+
+    /// Whether taking `amount` from it leaves the mapping with no count at all.
+    fn ends(self, mapping: &mut Mapping, amount: u64) -> bool {
+        mapping.structured + mapping.dynamic <= amount.min(*self.of(mapping))
     }
 }
 
@@ -101,6 +108,9 @@ impl Inner {
         for var in vars {
             if let Clause::Map(map) = Clause::of(var, place)? {
                 let host = var.host()?;
+                if map.copy_out || place != Place::Exit {
+                    check_unwrapped(&host.section)?;
+                }
                 if map.copy_out {
                     host.section.check_writable()?;
                 }
@@ -122,7 +132,7 @@ impl Inner {
             if !any_claimed(present.iter().map(|named| &named.span)) && !absent.iter().any(is_arriving) {
                 break (present, absent);
             }
-            books = self.ledger().await_claim(books);
+            books = self.ledger().await_claim_or_defer(books)?;
         };
         let add_one = |books: &mut Books, named: &[Named]| {
             for named in named {
@@ -203,17 +213,28 @@ impl Inner {
         find: impl Fn(&Table) -> Result<Vec<Named>>,
     ) -> Result<()> {
         let mut books = self.lock();
+        if Errand::is_running() && requests.iter().any(|request| request.map.copy_out) {
+            // An errand can be deferred only before the counts change.
+            let mut ending = find(&books.table)?;
+            ending.retain(|named| named.entry(&mut books.table).is_some_and(|mapping| count.ends(mapping, amount)));
+            for named in ending {
+                books = self.settle_or_defer(books)?;
+                let writer = named.span.storage.history().writer;
+                books = self.ledger().complete_or_defer(books, writer)?;
+            }
+        }
         let mut ending = loop {
             let named = find(&books.table)?;
             if !any_claimed(named.iter().map(|named| &named.span)) {
                 break named;
             }
-            books = self.ledger().await_claim(books);
+            books = self.ledger().await_claim_or_defer(books)?;
         };
         ending.retain(|named| {
             named.entry(&mut books.table).is_some_and(|mapping| {
+                let ends = count.ends(mapping, amount);
                 *count.of(mapping) = count.of(mapping).saturating_sub(amount);
-                mapping.structured == 0 && mapping.dynamic == 0
+                ends
             })
         });
 

@@ -1,17 +1,24 @@
 //! In-order command queues, and the rules that hold between them on every device.
 
 mod claim;
+mod completion;
+mod copy_back;
+mod errand;
 mod failures;
+mod fill;
 mod in_place;
 mod launch;
 mod ledger;
 mod mapping;
 mod region;
+mod resident;
+mod signal;
 mod slices;
 mod staging;
 mod stats;
 mod steps;
 mod transfer;
+mod waiting;
 
 use std::fmt;
 use std::sync::Arc;
@@ -20,9 +27,13 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use gangway_hal::{Command, Result, bail, error};
 use parking_lot::Mutex;
 
-use ledger::{Account, Books, Entry, Locked};
-pub(crate) use ledger::{Ledger, Ticket};
+pub use completion::{Completion, Readback};
+pub use copy_back::Launched;
+pub use errand::Errand;
+use ledger::{Account, Books, Entry};
+pub(crate) use ledger::{Ledger, Locked, Ticket, damaged};
 pub use region::{DataRegion, OpenRegion};
+pub use signal::Signal;
 use stats::Counters;
 pub use stats::QueueStats;
 use steps::Step;
@@ -88,7 +99,9 @@ impl Queue {
     /// Waits for every enqueued command, and returns the failure of any that failed since the last call.
     pub fn finish(&self) -> Result<()> {
         self.0.check_open()?;
-        self.0.status.counters.finishes.add(1);
+        if !Errand::has_settled() {
+            self.0.status.counters.finishes.add(1);
+        }
         self.0.settle_and(|account| account.failures.take(self.0.status.scope.load(Ordering::Relaxed)))
     }
 
@@ -207,24 +220,35 @@ impl Inner {
             let (middle, stream) = (account.ticket(account.pending.len() / 2), account.stream.clone());
             drop(books);
             stream.flush()?;
-            books = self.ledger().complete(self.lock(), middle);
+            books = self.ledger().complete_or_defer(self.lock(), middle)?;
         }
     }
 
-    /// Waits for what has been enqueued so far, by any way.
-    fn settle(&self, mut books: Locked<'static>) -> Result<Locked<'static>> {
+    /// The command that follows all that has been enqueued so far, by any way.
+    fn last(&self, books: &mut Books) -> Result<Option<Ticket>> {
         if self.is_exposed() && self.check_open().is_ok() {
             books.enqueue(self.account, Command::Marker, Entry::default())?;
         }
-        let last = self.account(&mut books).and_then(|account| account.last());
+        Ok(self.account(books).and_then(|account| account.last()))
+    }
+
+    /// Waits for what had been enqueued when the call began.
+    fn settle(&self, mut books: Locked<'static>) -> Result<Locked<'static>> {
+        let last = Errand::goal(|| self.last(&mut books))?;
         Ok(self.ledger().complete(books, last))
+    }
+
+    /// The same, for a call that has changed nothing yet.
+    fn settle_or_defer(&self, mut books: Locked<'static>) -> Result<Locked<'static>> {
+        let last = Errand::goal(|| self.last(&mut books))?;
+        self.ledger().complete_or_defer(books, last)
     }
 
     fn settle_and(&self, take_failures: impl FnOnce(&mut Account) -> Result<()>) -> Result<()> {
         if self.is_settled() {
             return Ok(());
         }
-        let mut books = self.settle(self.lock())?;
+        let mut books = self.settle_or_defer(self.lock())?;
         let Some(account) = self.account(&mut books) else { return Ok(()) };
         let outcome = take_failures(account);
         account.publish();
@@ -234,6 +258,9 @@ impl Inner {
     fn release(&self) -> Result<()> {
         let _closing = self.closing.lock();
         let mut books = self.lock();
+        if Errand::is_running() {
+            books = self.settle_or_defer(books)?;
+        }
         if self.status.closed.swap(true, Ordering::Relaxed) {
             return Ok(());
         }
@@ -241,7 +268,8 @@ impl Inner {
             true => books.enqueue(self.account, Command::Marker, Entry::default()).map(drop),
             false => Ok(()),
         };
-        let mut books = self.settle(books)?;
+        let last = self.account(&mut books).and_then(|account| account.last());
+        let mut books = self.ledger().complete(books, last);
         let mut account = books.remove_account(self.account).expect("only the first close removes the account");
         drop(books);
         account.failures.take_unowned().and(marked)
@@ -250,7 +278,7 @@ impl Inner {
 
 impl Drop for Inner {
     fn drop(&mut self) {
-        if let Err(failure) = self.release() {
+        if let Err(failure) = Errand::aside(|| self.release()) {
             gangway_hal::log!(Error, "a queue was dropped without close, and had a failure: {failure}");
         }
     }

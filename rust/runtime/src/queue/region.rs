@@ -3,8 +3,8 @@
 use gangway_hal::Result;
 use parking_lot::Mutex;
 
-use super::Queue;
 use super::mapping::{Count, Named};
+use super::{Errand, Queue};
 use crate::Var;
 use crate::data::{Clause, Place};
 
@@ -59,17 +59,20 @@ impl OpenRegion {
         let requests = self.queue.0.requests(&vars, Place::Data)?;
         // The lock is held until the data is back.
         let mut open = self.named.lock();
-        let named = std::mem::take(&mut *open);
-        if named.is_empty() {
+        if open.is_empty() {
             return Ok(());
         }
-        self.queue.0.unmap(&requests, Count::Structured, 1, |_| Ok(named.clone()))
+        let outcome = self.queue.0.unmap(&requests, Count::Structured, 1, |_| Ok(open.clone()));
+        if !Errand::is_deferred() {
+            open.clear();
+        }
+        outcome
     }
 }
 
 impl Drop for OpenRegion {
     fn drop(&mut self) {
         // With nothing to copy back, nothing can fail.
-        let _ = self.close(&[]);
+        let _ = Errand::aside(|| self.close(&[]));
     }
 }

@@ -5,37 +5,27 @@ use std::sync::Arc;
 use gangway_hal::{Result, bail};
 use smallvec::SmallVec;
 
-use super::ledger::{Books, Report};
+use super::copy_back::{Output, Temporaries};
+use super::ledger::Books;
 use super::mapping::{Request, outermost};
 use super::{Inner, Step};
-use crate::data::{Cluster, HostSection, Presence, Section, Span, Table, Transit, clusters};
+use crate::data::{Cluster, HostSection, Presence, Section, Span, Table, clusters};
 use crate::kernel::{Operand, Pitfall, Source, Warnings};
+
+/// That of the widest vector.
+const MAX_ALIGNMENT: u64 = 128;
 
 /// The storage of each operand; `None` where the launch must make its own.
 pub(super) type Spans = SmallVec<[Option<Span>; 4]>;
 
-/// The storage that a launch has made for itself alone.
+/// What a launch has made for itself alone.
 #[derive(Default)]
-pub(super) struct Staged<'a> {
-    pub temporaries: Vec<Span>,
+pub(super) struct Staged {
+    pub temporaries: Temporaries,
     /// What must run before the kernel.
     pub before: Vec<Step>,
     /// What is copied back afterwards.
-    pub outputs: Vec<Output<'a>>,
-}
-
-pub(super) struct Output<'a> {
-    pub span: Span,
-    pub host: &'a HostSection<'a>,
-    /// There if its download follows the kernel in the stream, which spares a second wait.
-    pub in_stream: Option<(Arc<Transit>, Arc<Report>)>,
-}
-
-impl Drop for Staged<'_> {
-    /// Commands may still hold the storage, but it no longer counts as allocated.
-    fn drop(&mut self) {
-        self.temporaries.iter().for_each(|span| _ = span.storage.release());
-    }
+    pub outputs: Vec<Output>,
 }
 
 impl Inner {
@@ -43,7 +33,10 @@ impl Inner {
     pub(super) fn locate(&self, books: &Books, operands: &[Operand<'_>]) -> Result<Spans> {
         let locate = |operand: &Operand<'_>| {
             let section = match operand.source {
-                Source::Buffer(var) => return var.buffer_span(&self.device).map(Some),
+                Source::Buffer(var) => {
+                    let span = var.buffer_span(&self.device)?;
+                    return if operand.writes { span.check_writable() } else { Ok(()) }.map(|()| Some(span));
+                }
                 Source::Mapped(host, _) => &host.section,
                 Source::Values(_) => return Ok(None),
             };
@@ -70,7 +63,7 @@ impl Inner {
     }
 
     /// Gives every operand storage that the kernel may use as the operand says. It runs outside the device's lock.
-    pub(super) fn stage<'a>(&self, operands: &[Operand<'a>], spans: &mut Spans) -> Result<Staged<'a>> {
+    pub(super) fn stage(&self, operands: &[Operand<'_>], spans: &mut Spans) -> Result<Staged> {
         let Plan { groups, outputs } = plan(operands, spans)?;
         let mut before = Vec::new();
         let temporaries = self.fill(&groups, |index| Request::of(&operands[index]), Some(&mut before))?;
@@ -79,22 +72,22 @@ impl Inner {
         for (group, cluster) in groups.iter().enumerate() {
             cluster.members.iter().for_each(|&index| spans[index] = Some(locate(group, operands[index].host())));
         }
-        let output = |(group, host): (usize, &'a HostSection<'a>)| {
-            let transit =
-                self.device.goes_in_stream(host.section.bytes).then(|| self.device.0.transit.take(host.section.bytes));
-            let in_stream = transit.transpose()?.map(|transit| (Arc::new(transit), Arc::default()));
-            Ok(Output { span: locate(group, host), host, in_stream })
+        let output = |(group, index): (usize, usize)| {
+            let (host, bytes) = (operands[index].host(), operands[index].bytes());
+            let transit = self.device.goes_in_stream(bytes).then(|| self.device.0.transit.take(bytes)).transpose()?;
+            let in_stream = transit.map(|transit| (Arc::new(transit), Arc::default()));
+            Ok(Output { span: locate(group, host), argument: operands[index].index(), in_stream })
         };
         let outputs = outputs.into_iter().map(output).collect::<Result<_>>()?;
 
-        let mut staged = Staged { temporaries, before, outputs };
+        let mut staged = Staged { temporaries: Temporaries(temporaries), before, outputs };
         for index in 0..spans.len() {
             if needs_snapshot(operands, spans, index) {
                 let source = spans[index].take().expect("it overlaps another");
                 let snapshot = self.device.new_storage(source.bytes, false)?;
                 spans[index] = Some(snapshot.clone());
                 staged.before.push(Step::copy(&source, &snapshot).awaited());
-                staged.temporaries.push(snapshot);
+                staged.temporaries.0.push(snapshot);
             }
         }
         Ok(staged)
@@ -102,13 +95,13 @@ impl Inner {
 }
 
 /// The storage that a launch lacks.
-struct Plan<'a> {
+struct Plan {
     groups: Vec<Cluster>,
-    /// What to copy back, each with the index of its group.
-    outputs: Vec<(usize, &'a HostSection<'a>)>,
+    /// What to copy back: the indices of a group and of an operand.
+    outputs: Vec<(usize, usize)>,
 }
 
-fn plan<'a>(operands: &[Operand<'a>], spans: &Spans) -> Result<Plan<'a>> {
+fn plan(operands: &[Operand<'_>], spans: &Spans) -> Result<Plan> {
     let section = |index: usize| (index, operands[index].host().section);
     let (shared, separate): (Vec<_>, Vec<_>) =
         (0..spans.len()).filter(|&index| spans[index].is_none()).partition(|&index| operands[index].is_mapped());
@@ -135,7 +128,8 @@ fn plan<'a>(operands: &[Operand<'a>], spans: &Spans) -> Result<Plan<'a>> {
         };
         let hosts: Vec<_> = members().filter(goes_back).map(Operand::host).collect();
         hosts.iter().try_for_each(|host| host.section.check_writable())?;
-        outputs.extend(outermost(hosts.into_iter()).into_iter().map(|host| (group, host)));
+        let index_of = |host| cluster.members.iter().copied().find(|&index| std::ptr::eq(operands[index].host(), host));
+        outputs.extend(outermost(hosts.into_iter()).into_iter().filter_map(|host| Some((group, index_of(host)?))));
     }
     Ok(Plan { groups, outputs })
 }
@@ -180,7 +174,7 @@ pub(super) fn is_in_place(operands: &[Operand<'_>], spans: &Spans) -> bool {
     (0..spans.len()).all(|index| spans[index].is_some() && !needs_snapshot(operands, spans, index))
 }
 
-fn needs_snapshot(operands: &[Operand<'_>], spans: &Spans, index: usize) -> bool {
+pub(super) fn needs_snapshot(operands: &[Operand<'_>], spans: &Spans, index: usize) -> bool {
     !operands[index].writes
         && (0..spans.len()).any(|other| operands[other].writes && overlap(operands, spans, index, other))
 }
@@ -210,7 +204,8 @@ pub(super) fn check_exclusive(operands: &[Operand<'_>], spans: &Spans) -> Result
 /// Refuses a section that starts where its parameter's type cannot.
 pub(super) fn check_alignment(operands: &[Operand<'_>], spans: &Spans) -> Result<()> {
     for (operand, span) in operands.iter().zip(spans) {
-        if let Some(Span { offset, bytes: 1.., .. }) = span
+        if let Some(Span { storage, offset, bytes: 1.. }) = span
+            && let offset = storage.address % MAX_ALIGNMENT + offset
             && !offset.is_multiple_of(operand.pointer.alignment)
         {
             let alignment = operand.pointer.alignment;

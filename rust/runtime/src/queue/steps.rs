@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use gangway_hal::{Command, Pattern};
+use gangway_hal::{Command, HostBytes, Pattern};
 
-use super::ledger::{Entry, Report, Use};
+use super::ledger::{Audience, Entry, Report, Use};
 use crate::data::{Span, Transit};
 
 pub(super) struct Step {
@@ -28,10 +28,17 @@ impl Step {
         Self::new(transit.upload(target.view()), [(target, Use::Overwrite)]).through(Arc::new(transit))
     }
 
-    pub fn download(source: &Span, transit: &Arc<Transit>, report: &Arc<Report>) -> Self {
-        let mut step = Self::new(transit.download(source.view()), [(source, Use::Read)]).through(transit.clone());
-        step.entry.report = Some(report.clone());
-        step
+    pub fn download(source: &Span, transit: &Arc<Transit>) -> Self {
+        Self::new(transit.download(source.view()), [(source, Use::Read)]).through(transit.clone())
+    }
+
+    pub fn download_into(source: &Span, target: HostBytes) -> Self {
+        Self::new(Command::Download { source: source.view(), target }, [(source, Use::Read)])
+    }
+
+    pub fn reporting_to(mut self, report: &Arc<Report>) -> Self {
+        self.entry.report = Some(report.clone());
+        self
     }
 
     pub fn copy(source: &Span, target: &Span) -> Self {
@@ -45,7 +52,7 @@ impl Step {
 
     /// The same, for a caller who learns of its failure in another way than from the queue.
     pub fn awaited(mut self) -> Self {
-        self.entry.awaited = true;
+        self.entry.audience = Audience::Caller;
         self
     }
 }

@@ -2,36 +2,64 @@
 
 use std::time::Instant;
 
-use super::claim::{Claim, any_claimed};
-use super::ledger::{Books, damaged, users};
-use super::{Inner, Queue, Step};
-use crate::data::{HostLock, HostSection, Map, Place, Span, Transit};
-use crate::{DeviceBuffer, Var};
 use gangway_hal::activity::{self, Work};
 use gangway_hal::{Result, bail};
 
+use super::claim::{Claim, any_claimed};
+use super::ledger::{Books, Locked, damaged};
+use super::{Inner, Queue, Step};
+use crate::data::{HostLock, HostSection, Map, Place, Span, Transit, check_unwrapped};
+use crate::{Device, DeviceBuffer, Var};
+
 /// One copy that `update`, `write` or `read` asks for.
-struct Transfer<'a> {
-    host: &'a HostSection<'a>,
-    to_device: bool,
+pub(super) struct Transfer<'a> {
+    pub host: &'a HostSection<'a>,
+    pub to_device: bool,
+    /// A buffer and an element of it, in place of the data's own mapping.
+    place: Option<(&'a DeviceBuffer, u64)>,
+}
+
+impl<'a> Transfer<'a> {
+    pub fn of_update(var: &'a Var<'a>) -> Result<Self> {
+        Self::new(Map::of(var, Place::Update)?.copy_in, var, None)
+    }
+
+    pub fn of_buffer(buffer: &'a DeviceBuffer, offset: u64, var: &'a Var<'a>, place: Place) -> Result<Self> {
+        Map::of(var, place)?;
+        let element = buffer.element_type();
+        if var.host()?.section.element != element {
+            bail!(Argument, "cannot {place} {var} with a buffer of {element}; give data of the buffer's element type");
+        }
+        Self::new(place == Place::Write, var, Some((buffer, offset)))
+    }
+
+    fn new(to_device: bool, var: &'a Var<'a>, place: Option<(&'a DeviceBuffer, u64)>) -> Result<Self> {
+        let host = if to_device { var.host()? } else { var.host()?.writable()? };
+        check_unwrapped(&host.section).map(|()| Self { host, to_device, place })
+    }
+
+    fn locate(&self, books: &Books, device: &Device) -> Result<Span> {
+        let section = &self.host.section;
+        let Some((buffer, offset)) = self.place else { return Ok(books.table.require(section)?.span_of(section)) };
+        let span = buffer.elements_on(device, offset, section.bytes / section.element.bytes())?;
+        if self.to_device { span.check_writable() } else { Ok(()) }.map(|()| span)
+    }
 }
 
 impl Queue {
     /// Copies mapped data now, as each `to_device` or `to_host` says.
     pub fn update(&self, vars: &[Var<'_>]) -> Result<()> {
-        let transfer = |var| Ok(Transfer { to_device: Map::of(var, Place::Update)?.copy_in, host: var.host()? });
-        let transfers = vars.iter().map(transfer).collect::<Result<Vec<_>>>()?;
-        self.0.transfer(&transfers, |books, host| Ok(books.table.require(&host.section)?.span_of(&host.section)))
+        self.0.transfer(&vars.iter().map(Transfer::of_update).collect::<Result<Vec<_>>>()?)
     }
 
     /// Copies all of `source` into `target`, from the element `offset` on.
     pub fn write(&self, target: &DeviceBuffer, offset: u64, source: &Var<'_>) -> Result<()> {
-        self.transfer_buffer(target, offset, source, Place::Write)
+        self.0.transfer(&[Transfer::of_buffer(target, offset, source, Place::Write)?])
     }
 
     /// Fills `target` from `source`, from the element `offset` on.
     pub fn read(&self, source: &DeviceBuffer, offset: u64, target: &Var<'_>) -> Result<()> {
-        self.transfer_buffer(source, offset, target, Place::Read)
+        self.0.transfer(&[Transfer::of_buffer(source, offset, target, Place::Read)?])
     }
 
     /// A view of the storage behind mapped data, for a `var` with `use_device`. It is stale once that is unmapped.
@@ -42,51 +70,42 @@ impl Queue {
         let span = self.0.lock().table.require(section)?.span_of(section);
         Ok(DeviceBuffer::viewing(self.device().clone(), section.element, &span))
     }
-
-    fn transfer_buffer(&self, buffer: &DeviceBuffer, offset: u64, var: &Var<'_>, place: Place) -> Result<()> {
-        Map::of(var, place)?;
-        let (host, element) = (var.host()?, buffer.element_type());
-        if host.section.element != element {
-            bail!(Argument, "cannot {place} {var} with a buffer of {element}; give data of the buffer's element type");
-        }
-        self.0.transfer(&[Transfer { host, to_device: place == Place::Write }], |_, host| {
-            let (span, length) = (buffer.span_on(self.device())?, host.section.bytes / element.bytes());
-            if offset.checked_add(length).is_none_or(|end| end > buffer.length()) {
-                bail!(Bounds, "{length} elements from {offset} on lie outside a buffer of {}", buffer.length());
-            }
-            Ok(span.part(offset * element.bytes(), host.section.bytes))
-        })
-    }
 }
 
 impl Inner {
-    fn transfer(
+    fn locate_all(&self, books: &Books, transfers: &[Transfer<'_>]) -> Result<Vec<Span>> {
+        self.check_open()?;
+        transfers.iter().map(|transfer| transfer.locate(books, &self.device)).collect()
+    }
+
+    /// Finds and claims the storage of each transfer.
+    pub(super) fn claim(
         &self,
+        mut books: Locked<'static>,
         transfers: &[Transfer<'_>],
-        locate: impl Fn(&Books, &HostSection) -> Result<Span>,
-    ) -> Result<()> {
-        let downloads = || transfers.iter().filter(|transfer| !transfer.to_device);
-        downloads().try_for_each(|transfer| transfer.host.section.check_writable())?;
-        let mut must_settle = downloads().next().is_some();
-        let mut books = self.admit()?;
-        let spans = loop {
-            self.check_open()?;
-            let spans = transfers.iter().map(|transfer| locate(&books, transfer.host)).collect::<Result<Vec<_>>>()?;
-            if std::mem::take(&mut must_settle) {
-                // Most of the wait is over before the claim, which would hold up the other users of the storage.
-                books = self.settle(books)?;
-                for (_, span) in transfers.iter().zip(&spans).filter(|(transfer, _)| !transfer.to_device) {
-                    let writer = span.storage.history().writer;
-                    books = self.ledger().complete(books, writer);
-                }
-            } else if any_claimed(&spans) {
-                books = self.ledger().await_claim(books);
-            } else {
-                break spans;
+    ) -> Result<(Vec<Span>, Claim<'static>)> {
+        loop {
+            let spans = self.locate_all(&books, transfers)?;
+            if !any_claimed(&spans) {
+                let claim = Claim::new(self.ledger(), &mut books, &spans, Vec::new());
+                return Ok((spans, claim));
             }
-        };
-        let _claim = Claim::new(self.ledger(), &mut books, &spans, Vec::new());
-        drop(books);
+            books = self.ledger().await_claim_or_defer(books)?;
+        }
+    }
+
+    fn transfer(&self, transfers: &[Transfer<'_>]) -> Result<()> {
+        let mut books = self.admit()?;
+        if transfers.iter().any(|transfer| !transfer.to_device) {
+            // Most of the wait is over before the claim, which would hold up the other users of the storage.
+            let spans = self.locate_all(&books, transfers)?;
+            books = self.settle_or_defer(books)?;
+            for (_, span) in transfers.iter().zip(&spans).filter(|(transfer, _)| !transfer.to_device) {
+                let writer = span.storage.history().writer;
+                books = self.ledger().complete_or_defer(books, writer)?;
+            }
+        }
+        let (spans, _claim) = self.claim(books, transfers)?;
         transfers.iter().zip(&spans).try_for_each(|(transfer, span)| match transfer.to_device {
             true => self.overwrite(span, transfer.host),
             false => self.download_when_written(span, transfer.host),
@@ -103,9 +122,15 @@ impl Inner {
                 return self.enqueue(&mut self.lock(), step).map(drop);
             }
             // There is no room for a second copy, so wait instead.
-            let books = self.settle(self.lock())?;
-            drop(users(&span.storage).into_iter().fold(books, |books, user| self.ledger().complete(books, Some(user))));
+            drop(self.settle(self.lock())?);
+            self.ledger().complete_users(&span.storage);
         }
+        self.overwrite_at_rest(span, host)
+    }
+
+    /// Copies to claimed storage that no command uses.
+    pub(super) fn overwrite_at_rest(&self, span: &Span, host: &HostSection<'_>) -> Result<()> {
+        span.storage.note_write();
         let outcome = self.upload(span, host);
         span.set_damage(outcome.as_ref().err());
         outcome

@@ -21,7 +21,7 @@ final class Footprint {
         float[] y = Inputs.fractions(2, SIDE * SIDE);
         float[] z = Inputs.fractions(3, SIDE * SIDE);
         float[] weights = Inputs.fractions(4, 25);
-        double before = mebibytes("VmRSS");
+        double before = Machine.mebibytes("VmRSS");
         double mapped = 3.0 * x.length * Float.BYTES / MIB;
         try (CommandQueue queue = Device.host().newQueue()) {
             for (int round = 0; round < 3; round++) {
@@ -36,10 +36,6 @@ final class Footprint {
             }
         }
         Figure.report("memory", "peak memory beyond the Java arrays, with " + Format.plain(mapped) + " MiB mapped",
-                mebibytes("VmHWM") - before, "MiB", 1.25 * mapped + 64);
-    }
-
-    private static double mebibytes(String key) {
-        return Long.parseLong(Machine.field("/proc/self/status", key).split(" ")[0]) / 1024.0;
+                Machine.mebibytes("VmHWM") - before, "MiB", 1.25 * mapped + 64);
     }
 }

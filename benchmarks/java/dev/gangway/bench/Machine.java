@@ -58,6 +58,11 @@ final class Machine {
         }
     }
 
+    /** One of the sizes in this process's status, such as VmRSS. */
+    static double mebibytes(String key) {
+        return Long.parseLong(field("/proc/self/status", key).split(" ")[0]) / 1024.0;
+    }
+
     static boolean has(String feature) {
         return List.of(field("/proc/cpuinfo", "flags").split(" ")).contains(feature);
     }

@@ -13,7 +13,8 @@ import java.util.Map;
 record Probe(String name, Class<?> program, int runs, String... jvmOptions) {
     static List<Probe> all() {
         return List.of(new Probe("startup", Startup.class, 9), new Probe("garbage", Garbage.class, 1),
-                new Probe("memory", Footprint.class, 1), new Probe("peak", Peak.class, 3),
+                new Probe("memory", Footprint.class, 1), new Probe("map", MappedFile.class, 3),
+                new Probe("peak", Peak.class, 3),
                 new Probe("variant-build", VariantBuild.class, 1), new Probe("break-even", BreakEven.class, 1),
                 new Probe("first-launch", FirstLaunch.class, 3),
                 new Probe("pool-server", Server.Ours.class, 3),

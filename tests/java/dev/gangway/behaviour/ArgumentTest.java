@@ -137,8 +137,8 @@ class ArgumentTest {
     void whatIsNeitherNumberNorDataIsRefusedByItsType(CommandQueue queue) {
         refused(IllegalArgumentException.class, () -> seen(queue, "i32", "7"), "String");
         refused(IllegalArgumentException.class, () -> add(queue, 1, 1, new int[1][1]), "int[][]");
-        refused(IllegalArgumentException.class, () -> add(queue, 1, 1, new char[2]), "char[]");
-        refused(IllegalArgumentException.class, () -> add(queue, 1, 1, new boolean[4]), "boolean[]");
+        refused(IllegalArgumentException.class, () -> add(queue, 1, 1, new String[2]), "String[]");
+        refused(IllegalArgumentException.class, () -> add(queue, 1, 1, new Integer[2]), "Integer[]");
         refused(IllegalArgumentException.class, () -> add(queue, 1, 1, 42L), "values");
     }
 

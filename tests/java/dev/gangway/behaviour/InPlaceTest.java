@@ -2,26 +2,42 @@ package dev.gangway.behaviour;
 
 import static dev.gangway.Attribute.copyDeviceToHost;
 import static dev.gangway.Attribute.copyHostToDevice;
+import static dev.gangway.behaviour.Ints.assertInts;
+import static dev.gangway.behaviour.Ints.filled;
+import static dev.gangway.behaviour.Ints.ints;
+import static dev.gangway.behaviour.Twins.onDevice;
 import static dev.gangway.support.Checks.afterCollection;
+import static dev.gangway.support.Checks.eventually;
+import static dev.gangway.support.Checks.refused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gangway.CommandQueue;
+import dev.gangway.Device;
+import dev.gangway.DeviceBuffer;
+import dev.gangway.KernelException;
 import dev.gangway.Kernels;
 import dev.gangway.Kernels.Edge;
+import dev.gangway.LogLevel;
 import dev.gangway.QueueStats;
 import dev.gangway.Range;
 import dev.gangway.Var;
+import dev.gangway.support.LogCapture;
 import dev.gangway.support.OnEveryDevice;
 import dev.gangway.support.OnHost;
 import dev.gangway.support.TestDevices;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -130,5 +146,50 @@ class InPlaceTest {
         });
         afterCollection("the launches are done", launches::isDone);
         launches.join();
+    }
+
+    @OnHost
+    void residentArgumentsLeaveTheOthersInPlace(Device device, CommandQueue queue) {
+        FloatBuffer y = ByteBuffer.allocateDirect(4 * LENGTH).order(ByteOrder.nativeOrder()).asFloatBuffer();
+        try (DeviceBuffer x = device.allocate(float.class, LENGTH); CommandQueue other = device.newQueue();
+                LogCapture log = LogCapture.at(LogLevel.LOG_TRACE)) {
+            other.fill(x, 3);
+            queue.launch(Kernels.SAXPY, Range.of(LENGTH), 2f, x, y);
+            assertTrue(log.messages(LogLevel.LOG_TRACE).stream()
+                    .anyMatch(text -> text.contains("caller's own memory")));
+        }
+        assertEquals(-1, filledWith(FloatBuffer.allocate(LENGTH), 6).mismatch(y));
+    }
+
+    @OnHost
+    void aLaunchInPlaceIsOrderedWithOtherQueuesAsAnyIs(Device device, CommandQueue queue) {
+        IntBuffer changes = WrapTest.direct(filled(2048, -1));
+        int meeting = Gate.newMeeting();
+        try (DeviceBuffer watched = device.allocate(int.class, 8); CommandQueue other = device.newQueue()) {
+            CompletableFuture<Void> launch = Threads.start(
+                    () -> queue.launch(Twins.rust("watch"), Range.of(1), meeting, watched, changes));
+            eventually("the kernel runs", () -> Gate.arrivals(meeting) == 1);
+            assertInts(onDevice(other, watched), new int[8]);
+            other.write(watched, 0, Var.of(ints(1)));
+            other.fill(watched, 2);
+            assertThrows(TimeoutException.class, () -> other.completion().get(50, TimeUnit.MILLISECONDS));
+            try (CommandQueue third = device.newQueue()) {
+                Gate.attend(third, meeting);
+            }
+            launch.join();
+            assertEquals(0, changes.get(0));
+            assertInts(onDevice(queue, watched), filled(8, 2));
+        }
+    }
+
+    @OnHost
+    void aLaunchInPlaceReadsNoSpoiltData(Device device, CommandQueue queue) {
+        IntBuffer changes = WrapTest.direct(filled(2048, -1));
+        try (DeviceBuffer watched = device.allocate(int.class, 8); CommandQueue other = device.newQueue()) {
+            other.launch(Twins.EXPLODE, Range.of(1), 0, Var.of(ints(1)).copyIn(), watched);
+            refused(KernelException.class, () -> queue.launch(Twins.rust("watch"), Range.of(1), 0, watched, changes));
+            refused(KernelException.class, other::finish);
+        }
+        assertEquals(-1, changes.get(0));
     }
 }

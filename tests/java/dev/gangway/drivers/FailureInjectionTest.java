@@ -57,9 +57,10 @@ class FailureInjectionTest {
             Kernel total = Kernel.openCl(SOURCE, "total");
             Sweep sweep = new Sweep(device);
             sweep.over("Small transfers", () -> transfers(LENGTH));
-            sweep.over("Large transfers", () -> transfers(100_000));
+            sweep.over("Large transfers", () -> transfers(600_000));
             sweep.over("A launch that copies", () -> (queue, other) -> addOnce(queue, add));
             sweep.over("Launches on two queues", () -> chain(add));
+            sweep.over("Futures", FailureInjectionTest::futures);
             sweep.over("A reduction", () -> reduction(total));
             sweep.over("A queue whose handle is out", () -> exposedQueue(device));
             sweep.over("A pool", () -> pool(device, add));
@@ -151,6 +152,20 @@ class FailureInjectionTest {
                 queue.launch(add, Range.of(LENGTH), x, 8);
             }
             assertArrayEquals(countingFrom(15, LENGTH), x);
+        };
+    }
+
+    private static Work futures() {
+        return (queue, other) -> {
+            int[] back = new int[2];
+            try (DeviceBuffer buffer = queue.device().allocate(int.class, 4)) {
+                queue.fill(buffer, 3);
+                queue.copy(buffer, 0, buffer, 1, 2);
+                queue.readAsync(buffer, 1, Var.of(back)).join();
+            } catch (CompletionException e) {
+                throw (RuntimeException) e.getCause();
+            }
+            assertArrayEquals(new int[] {3, 3}, back);
         };
     }
 

@@ -20,6 +20,10 @@ import dev.gangway.pool.Pools;
 import dev.gangway.support.ChildJvm;
 import dev.gangway.support.LogCapture;
 import dev.gangway.support.TestDevices;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -106,7 +110,9 @@ class LeakTest {
         CommandQueue queue = device(round).newQueue();
         queue.enter(Var.of(new float[LENGTH]).copyIn());
         queue.data(Var.of(new float[LENGTH]).copy());
+        queue.fill(queue.device().wrap(ByteBuffer.allocateDirect(LENGTH)), 1);
         Pools.enqueue(queue);
+        queue.completion();
         if (round % 100 == 99) {
             // The collector cannot see threads or device memory, so nothing else would prompt it.
             System.gc();
@@ -119,6 +125,7 @@ class LeakTest {
                 .finishAction(FinishAction.FINISH).build()) {
             for (Device device : List.of(Device.host(), TestDevices.requireOpenCl())) {
                 pool.run(device, LeakTest::compute).join();
+                pool.run(device, LeakTest::computeWithoutWaits).join();
             }
             mix(pool, seconds * 50L, new LongAdder());
             Footprint.now();
@@ -143,6 +150,7 @@ class LeakTest {
                     case 3 -> pool.run(Pools::enqueue).cancel(false);
                     case 4 -> Pools.failureOf(DataException.class,
                             pool.run(queue -> queue.update(Var.of(new int[1]).toHost())));
+                    case 5, 6 -> pool.run(LeakTest::computeWithoutWaits).join();
                     default -> pool.run(LeakTest::compute).join();
                 }
                 rounds.increment();
@@ -162,5 +170,19 @@ class LeakTest {
             queue.launch(Kernels.SDOT, Range.of(LENGTH), x.present(), y, Var.of(sum).reduce(Reduction.SUM));
         }
         assertEquals(3 * LENGTH, sum[0]);
+    }
+
+    private static void computeWithoutWaits(CommandQueue queue) throws IOException {
+        FloatBuffer memory = ByteBuffer.allocateDirect(64).order(ByteOrder.nativeOrder()).asFloatBuffer();
+        float[] sum = {0};
+        try (DeviceBuffer x = queue.device().wrap(memory); DeviceBuffer total = queue.device().allocate(float.class, 1);
+                DeviceBuffer file = queue.device().map(Pools.FIXTURE, float.class, 0, 16)) {
+            queue.copy(file, 0, x, 0, 16);
+            queue.fill(x, 2);
+            queue.launch(Kernels.SDOT, Range.of(16), x, x, Var.of(total).reduce(Reduction.SUM));
+            queue.completion().cancel(false);
+            queue.readAsync(total, 0, Var.of(sum).as(byte.class).as(float.class)).join();
+        }
+        assertEquals(List.of(64f, 2f), List.of(sum[0], memory.get(15)));
     }
 }

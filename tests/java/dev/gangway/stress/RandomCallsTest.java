@@ -26,10 +26,12 @@ import dev.gangway.SpecializationKind;
 import dev.gangway.Var;
 import dev.gangway.support.ChildJvm;
 import dev.gangway.support.TestDevices;
+import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.ReadOnlyBufferException;
+import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -37,6 +39,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -57,7 +60,7 @@ class RandomCallsTest {
     private static final Set<Class<?>> DOCUMENTED = Set.of(NullPointerException.class, IllegalArgumentException.class,
             IndexOutOfBoundsException.class, IllegalStateException.class, ReadOnlyBufferException.class,
             RejectedExecutionException.class, NoSuchDeviceException.class, DataException.class, KernelException.class,
-            DeviceException.class);
+            DeviceException.class, IOException.class, NoSuchFileException.class);
 
     @Test
     void briefly() {
@@ -109,7 +112,12 @@ class RandomCallsTest {
         Object target = Modifier.isStatic(method.getModifiers()) ? null : values.of(method.getDeclaringClass(), random);
         Object[] arguments = values.argumentsFor(method, random);
         try {
-            values.keep(method.invoke(target, arguments), random);
+            Object result = method.invoke(target, arguments);
+            values.keep(result, random);
+            if (result instanceof CompletableFuture<?> future && target instanceof CommandQueue) {
+                Throwable failure = future.handle((none, thrown) -> thrown).join();
+                assertTrue(failure == null || DOCUMENTED.contains(failure.getClass()), () -> method + ": " + failure);
+            }
             return true;
         } catch (InvocationTargetException e) {
             if (!DOCUMENTED.contains(e.getCause().getClass())) {

@@ -66,6 +66,7 @@ final class RandomValues {
         ByteBuffer direct = ByteBuffer.allocateDirect(4 * LENGTH).order(ByteOrder.nativeOrder());
         fix(int.class, Integer.MIN_VALUE, -1, 0, 1, 1, 2, 2, 3, Integer.MAX_VALUE);
         fix(long.class, Long.MIN_VALUE, -1L, 0L, 0L, 0L, 1L, 1L, 8L, 8L, 64L, 1L << 50, Long.MAX_VALUE);
+        fix(Number.class, 0, 1, -1L, 300, 2f, 0.5, Double.NaN);
         fix(boolean.class, true, false);
         fix(String.class, "", "first", "a", "n", "radius", "CPU", "FLUSH", "create", "LOG_INFO", "GENERIC", "-DA=1",
                 "a\0b", "\ud800", "%s {0}", SOURCE);
@@ -87,7 +88,8 @@ final class RandomValues {
         fix(Range.class, Range.of(LENGTH), Range.of(8, 8), Range.of(0));
         fix(Device.class, devices.toArray());
         fixed.put(float[].class, floats);
-        for (Class<?> type : List.of(double.class, long.class, short.class, byte.class)) {
+        for (Class<?> type : List.of(double.class, long.class, short.class, byte.class, char.class,
+                boolean.class)) {
             fix(type.arrayType(), Array.newInstance(type, LENGTH), Array.newInstance(type, 0));
         }
         CommandQueue queue = Device.host().newQueue();
@@ -120,7 +122,10 @@ final class RandomValues {
     }
 
     Object of(Class<?> type, Random random) {
-        if (type == Var.class && random.nextBoolean()) {
+        if (type == Buffer.class && random.nextBoolean()) {
+            // The fixed ones are soon wrapped for good.
+            return ByteBuffer.allocateDirect(4 * LENGTH).order(ByteOrder.nativeOrder()).asFloatBuffer();
+        } else if (type == Var.class && random.nextBoolean()) {
             Var data = Var.of(pick(floats, random));
             return pick(List.of(data, data.copyIn(), data.copyOut(), data.present(), data.delete(), data.toHost(),
                     data.useDevice()), random);
@@ -150,6 +155,10 @@ final class RandomValues {
         if (method.getName().equals("launch") && random.nextInt(4) > 0) {
             Object[] saxpy = {2f, of(Var.class, random), of(Var.class, random)};
             return new Object[] {Kernels.SAXPY, of(Range.class, random), saxpy};
+        }
+        if (method.getName().equals("copy") && method.getParameterCount() > 0 && random.nextBoolean()) {
+            Object buffer = of(DeviceBuffer.class, random);
+            return new Object[] {buffer, 0L, buffer, (long) random.nextInt(2), (long) random.nextInt(8)};
         }
         return Stream.of(method.getParameterTypes()).map(type -> orNull(type, random)).toArray();
     }

@@ -119,7 +119,7 @@ public final class ChildJvm {
     private ProcessBuilder builder(Path input, Path crash) {
         List<String> command = new ArrayList<>(List.of(jdk.resolve("bin/java").toString(), "-XX:ErrorFile=" + crash));
         for (String name : System.getProperties().stringPropertyNames()) {
-            if (name.startsWith("gangway.test.")) {
+            if (name.startsWith("gangway.test.") || name.startsWith("org.lwjgl.")) {
                 command.add("-D" + name + "=" + System.getProperty(name));
             }
         }
