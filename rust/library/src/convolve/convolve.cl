@@ -30,29 +30,24 @@ long inside(long at, long size, Edge edge) {
 }
 
 #if ON_CPU
-float pixel_near_edge(int radius, Edge edge, __global const float* weights, __global const float* source, long x,
-                      long y, long width, long height) {
+// A CPU driver compiles at the first launch, and takes seconds for what it may unroll or inline. PoCL also generates all
+// that is inlined into a kernel three times.
+#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
+#define APART __attribute__((noinline))
+#if defined(GANGWAY_FIXED_radius) && GANGWAY_FIXED_radius <= 2
+#define EACH_COLUMN UNROLLED for (long i = 0; i < SIDE; i++)
+#else
+#define EACH_COLUMN ROLLED for (long i = 0; i < SIDE; i++)
+#endif
+
+APART float pixel(int radius, Edge edge, __global const float* weights, __global const float* source, long x, long y,
+                  long width, long height) {
     float sum = 0;
-    for (long j = -radius; j <= radius; j++) {
+    ROLLED for (long j = -radius; j <= radius; j++) {
         const long row = inside(y + j, height, edge);
-        for (long i = -radius; i <= radius; i++) {
+        ROLLED for (long i = -radius; i <= radius; i++) {
             const long column = inside(x + i, width, edge);
             sum += *weights++ * ((row | column) < 0 ? 0 : source[row * width + column]);
-        }
-    }
-    return sum;
-}
-
-float pixel(int radius, Edge edge, __global const float* weights, __global const float* source, long x, long y,
-            long width, long height) {
-    if (x < radius || x + radius >= width || y < radius || y + radius >= height) {
-        return pixel_near_edge(radius, edge, weights, source, x, y, width, height);
-    }
-    __global const float* corner = source + (y - radius) * width + x - radius;
-    float sum = 0;
-    UNROLLED for (long j = 0; j < SIDE; j++) {
-        UNROLLED for (long i = 0; i < SIDE; i++) {
-            sum += *weights++ * corner[j * width + i];
         }
     }
     return sum;
@@ -63,7 +58,7 @@ __attribute__((always_inline)) void block(int radius, __global const float* weig
                                           __global float* target, long at, long width) {
     __global const float* corner = source + at - radius * width - radius;
     float16 sums[ROWS] = {0};
-    UNROLLED for (long i = 0; i < SIDE; i++) {
+    EACH_COLUMN {
         UNROLLED for (long j = 0; j < SIDE + ROWS - 1; j++) {
             const float16 values = vload16(0, corner + j * width + i);
             UNROLLED for (int row = 0; row < ROWS; row++) {
@@ -75,6 +70,17 @@ __attribute__((always_inline)) void block(int radius, __global const float* weig
     }
     UNROLLED for (int row = 0; row < ROWS; row++) {
         vstore16(sums[row], 0, target + at + row * width);
+    }
+}
+
+// The even blocks and then the odd ones: a CPU holds up a load that follows a store with the same low address bits, and
+// the two images often have those in common. The last block overlaps the one before it.
+APART void blocks(int radius, __global const float* restrict weights, __global const float* restrict source,
+                  __global float* restrict target, long first, long end, long width) {
+    ROLLED for (long start = first; start < first + 32; start += 16) {
+        ROLLED for (long at = start; at < end; at += 32) {
+            block(radius, weights, source, target, min(at, end - 16), width);
+        }
     }
 }
 #else
@@ -127,17 +133,13 @@ __kernel void convolve(int radius, Edge edge, __global const float* restrict wei
     const long top = get_global_id(1) * SHARE_Y, bottom = min(top + SHARE_Y, height);
 #if ON_CPU
     const long first = max(left, (long)radius), end = min(right, width - radius);
-    for (long y = top; y < bottom;) {
+    ROLLED for (long y = top; y < bottom;) {
         const bool inner = first + 16 <= end && y >= radius && y + ROWS <= min(bottom, height - radius);
-        // The even blocks and then the odd ones: a CPU holds up a load that follows a store with the same low address
-        // bits, and the two images often have those in common. The last block overlaps the one before it.
-        for (long start = first; inner && start < first + 32; start += 16) {
-            for (long x = start; x < end; x += 32) {
-                block(radius, weights, source, target, y * width + min(x, end - 16), width);
-            }
+        if (inner) {
+            blocks(radius, weights, source, target, y * width + first, y * width + end, width);
         }
-        for (const long next = y + (inner ? ROWS : 1); y < next; y++) {
-            for (long x = left; x < right; x++) {
+        ROLLED for (const long next = y + (inner ? ROWS : 1); y < next; y++) {
+            ROLLED for (long x = left; x < right; x++) {
                 if (inner && x == first) {
                     x = end - 1;
                 } else {

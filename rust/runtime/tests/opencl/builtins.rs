@@ -55,12 +55,13 @@ fn sgemm_covers_partial_tiles_and_ignores_c_when_beta_is_zero() {
 #[test]
 fn convolve_handles_each_edge_in_variants_and_in_the_general_body() {
     let queue = queue!();
-    let convolve = Kernel::convolve().variant_limit(2);
+    let convolve = Kernel::convolve().variant_limit(3);
     let (clamp, wrap, zero) = (Edge::Clamp, Edge::Wrap, Edge::Zero);
     let cases = [
         (53, 21, 2, clamp),
         (4133, 3, 1, zero),
         (9, 19, 1, zero),
+        (41, 13, 3, wrap),
         (37, 19, 2, wrap),
         (3, 2, 5, wrap),
         (2, 3, 4, clamp),
