@@ -72,6 +72,11 @@ pub trait Program: Any + Send + Sync {
         0
     }
 
+    /// Builds what a general body has put off until its first launch.
+    fn prepare(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Refuses what only this back end knows to be wrong, and builds what this launch still lacks. It is called
     /// outside every lock, for a range that is not empty. The views have no memory yet. Unless it was compiled ahead,
     /// one that has no offset here has none in the launch.

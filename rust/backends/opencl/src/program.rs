@@ -43,7 +43,10 @@ pub(super) struct KernelProgram {
 impl KernelProgram {
     pub fn general(device: &Arc<Shared>, body: &OpenClBody) -> Result<Self> {
         let (routine, entry) = Routine::build(device, body)?;
-        Ok(Self { first: entry.into(), ..Self::unbuilt(Arc::new(routine), Vec::new()) })
+        Ok(Self {
+            first: entry.map(OnceLock::from).unwrap_or_default(),
+            ..Self::unbuilt(Arc::new(routine), Vec::new())
+        })
     }
 
     fn unbuilt(routine: Arc<Routine>, constants: Vec<Constant>) -> Self {
@@ -89,7 +92,8 @@ impl KernelProgram {
     }
 
     fn adapt(&self, roles: Vec<Role>) -> Result<Entry> {
-        self.routine.adapt(roles, if self.constants.is_empty() { Purpose::Adapter } else { Purpose::Variant })
+        let general = if self.first.get().is_some() { Purpose::Adapter } else { Purpose::Tiled };
+        self.routine.adapt(roles, if self.constants.is_empty() { general } else { Purpose::Variant })
     }
 
     fn adapt_for_launch(&self, roles: Vec<Role>) -> Result<Entry> {
@@ -352,6 +356,13 @@ impl Program for KernelProgram {
 
     fn own_local_bytes(&self) -> u64 {
         self.routine.own_local_bytes
+    }
+
+    fn prepare(&self) -> Result<()> {
+        if self.first.get().is_none() {
+            let _ = self.first.set(self.adapt(tiling::usual_roles(&self.routine.declarations, &self.routine.types))?);
+        }
+        Ok(())
     }
 
     fn ready(&self, range: &Range, arguments: &[Argument]) -> Result<u64> {

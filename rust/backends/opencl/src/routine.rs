@@ -38,13 +38,13 @@ pub(super) struct Routine {
 }
 
 impl Routine {
-    /// Builds the body, and gives the entry that came of it too.
-    pub fn build(device: &Arc<Shared>, body: &OpenClBody) -> Result<(Self, Entry)> {
+    /// Builds the body, and gives the entry that came of it too, unless that is left until it is needed.
+    pub fn build(device: &Arc<Shared>, body: &OpenClBody) -> Result<(Self, Option<Entry>)> {
         options::check(body.options())?;
         compiler::past_bad_binaries(device, || match body.tiles() {
             // The user's macros are not meant for our text.
             Some(tiles) => Self::of_tiled(device, &body.without_macros(), tiles),
-            None => Self::of_user(device, body),
+            None => Self::of_user(device, body).map(|(routine, entry)| (routine, Some(entry))),
         })
     }
 
@@ -100,16 +100,19 @@ impl Routine {
     }
 
     /// A tiled body's parameters are known, so even its first build is an adapter.
-    fn of_tiled(device: &Arc<Shared>, body: &OpenClBody, tiles: &Tiles) -> Result<(Self, Entry)> {
+    fn of_tiled(device: &Arc<Shared>, body: &OpenClBody, tiles: &Tiles) -> Result<(Self, Option<Entry>)> {
         let Some(declarations) = body.written_declarations() else {
             bail!(Kernel, "the tiled body of {} must declare its parameters without macros", body.name());
         };
         for tile in tiling::fitting(tiles, device) {
             let mut routine = Self::new(device, body.built_with(&tile.options())?, declarations.clone())?;
             routine.tile = Some(tile);
+            if tile.late && tile.group_size() == 1 {
+                return Ok((routine, None));
+            }
             let entry = routine.adapt(tiling::first_roles(tiles, &declarations, &routine.types), Purpose::Tiled)?;
             if tile.group_size() <= entry.max_group {
-                return Ok((routine, entry));
+                return Ok((routine, Some(entry)));
             }
         }
         bail!(Kernel, "no tile of the kernel {} fits {}", body.name(), device.description.name)

@@ -1,6 +1,6 @@
 // target[y][x] = the sum of weights[j + radius][i + radius] * source[y + j][x + i].
 //
-// TILE cpu group=1x1 share=4096x24
+// TILE cpu group=1x1 share=4096x24 late
 // TILE gpu group=64x4 share=1x8
 // TILE gpu group=64x1 share=1x8
 // TILE gpu group=8x1 share=1x8

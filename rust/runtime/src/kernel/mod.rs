@@ -162,11 +162,12 @@ impl Kernel {
 
     /// Builds the general body for `device` now, so that a failure shows now.
     pub fn prepare(&self, device: &Device) -> Result<()> {
-        self.prepared(device, None).map(drop)
+        self.prepared(device, None)?.general.prepare()
     }
 
     /// The most work-items that a group of this kernel can have on `device`.
     pub fn max_group_size(&self, device: &Device) -> Result<u64> {
+        self.prepare(device)?;
         Ok(self.prepared(device, None)?.max_group_size())
     }
 

@@ -18,7 +18,7 @@ const SHORTEST_BUILD: Duration = Duration::from_millis(5);
 
 pub(crate) struct Prepared {
     pub device: Device,
-    general: Arc<dyn Program>,
+    pub(super) general: Arc<dyn Program>,
     pub(super) variants: Variants,
     /// Whether the signature's check must get arguments of its own, because this body takes some value in another
     /// form: an enum in another order, say.

@@ -1,6 +1,6 @@
 //! The edges of each tiling. Small integers keep the float arithmetic exact.
 
-use gangway_runtime::{Arg, Edge, Kernel, Reduction, Var};
+use gangway_runtime::{Arg, DeviceType, Edge, Kernel, Reduction, Var};
 
 use crate::support::*;
 
@@ -104,4 +104,25 @@ fn short_macros_in_the_build_options_leave_the_built_ins_alone() {
     let args = [Var::of(&x).into(), Var::of(&x).into(), Var::of_mut(&mut sum).reduce(Reduction::Sum).into()];
     queue.launch(&Kernel::sdot().build_options(options).unwrap(), range(&[2]), &args).unwrap();
     assert_eq!(sum, [5.0]);
+}
+
+/// The next test also runs this one, as its child, so that no other test's builds are counted.
+#[test]
+fn one_convolution() {
+    let queue = queue!();
+    let (convolve, mut target) = (Kernel::convolve(), [0f32]);
+    let (weights, source, output) = (Var::of(&[1f32; 9]), Var::of(&[2f32]), Var::of_mut(&mut target));
+    let args = [1.into(), Arg::constant(Edge::Wrap), weights.into(), source.into(), output.into()];
+    queue.launch(&convolve, range(&[1, 1]), &args).unwrap();
+    assert_eq!(target, [18.0]);
+    let launched = records("built kernel convolve ");
+    convolve.prepare(queue.device()).unwrap();
+    println!("[launched {launched}, prepared {}]", records("built kernel convolve "));
+}
+
+#[test]
+fn a_cpu_builds_convolves_general_body_only_when_it_is_wanted() {
+    let launched = u8::from(queue!().device().device_type() != DeviceType::Cpu);
+    let output = passed(child().args(["--exact", "--nocapture", "builtins::one_convolution"]));
+    assert!(output.contains(&format!("[launched {launched}, prepared 1]")), "{output}");
 }

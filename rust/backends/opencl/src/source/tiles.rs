@@ -8,8 +8,9 @@
 //! ```
 //!
 //! `share` is the indices that one work-item covers, and `local` the bytes of group memory. With `halves`, a range that
-//! would leave compute units idle is launched for half the share. It is built with `ON_CPU`, `GROUP_X`, `GROUP_Y`,
-//! `SHARE_X` and `SHARE_Y`.
+//! would leave compute units idle is launched for half the share. With `late`, the general body for a tile of one
+//! work-item, which fits any device, is built only once it is wanted. The build options define `ON_CPU`, `GROUP_X`,
+//! `GROUP_Y`, `SHARE_X` and `SHARE_Y`.
 
 use gangway_hal::{Access, Parameter, ParameterKind};
 
@@ -23,6 +24,7 @@ pub(crate) struct Tile {
     pub share: [usize; 2],
     pub local_bytes: u64,
     pub halves: bool,
+    pub late: bool,
 }
 
 pub(crate) struct Tiles {
@@ -39,6 +41,7 @@ impl Tile {
             match word.split_once('=').unwrap_or((word, "")) {
                 (kind @ ("cpu" | "gpu"), "") => tile.cpu = kind == "cpu",
                 ("halves", "") => tile.halves = true,
+                ("late", "") => tile.late = true,
                 ("group", text) => tile.group = pair(text)?,
                 ("share", text) => tile.share = pair(text)?,
                 ("local", text) => tile.local_bytes = text.parse().ok()?,
