@@ -116,7 +116,7 @@ class ReductionTest {
 
     @OnEveryDevice
     void aReductionCoversGroupsAndTwoDimensions(CommandQueue queue) {
-        for (Range range : List.of(Range.of(21, 10), Range.of(21, 10).group(7, 5), Range.of(210).group(3))) {
+        for (Range range : List.of(Range.of(21, 10), Range.of(21, 10).group(3, 5), Range.of(210).group(3))) {
             int[] sum = {1};
             queue.launch(FOLD, range, count(210), Var.of(sum).reduce(Reduction.SUM));
             assertInts(sum, 1 + 209 * 105);
