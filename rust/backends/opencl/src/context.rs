@@ -91,6 +91,6 @@ impl Shared {
 
     /// Whether a work-group is a loop on one core, rather than many lanes side by side.
     pub fn is_cpu(&self) -> bool {
-        self.description.class == DeviceClass::DriverCpu
+        self.description.class == DeviceClass::DriverCpu && !super::vendor::imitates_gpu(&self.description)
     }
 }

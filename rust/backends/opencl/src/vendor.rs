@@ -33,6 +33,12 @@ pub(super) fn caches_by_itself(description: &Description) -> bool {
     description.platform.as_deref() == Some("Portable Computing Language")
 }
 
+/// Mesa's llvmpipe runs work-items side by side on the CPU, and silently ends the loops of one after 65,535 rounds in
+/// all. Code for a CPU, which gives each work-item a long loop, would give wrong results.
+pub(super) fn imitates_gpu(description: &Description) -> bool {
+    description.name.starts_with("llvmpipe")
+}
+
 fn has(description: &Description, extension: &str) -> bool {
     description.extensions.iter().any(|listed| listed == extension)
 }
