@@ -1,5 +1,6 @@
 //! Copies between the caller's data and device storage.
 
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use gangway_hal::activity::{self, Work};
@@ -8,7 +9,7 @@ use gangway_hal::{Result, bail};
 use super::claim::{Claim, any_claimed};
 use super::ledger::{Books, Locked, damaged};
 use super::{Inner, Queue, Step};
-use crate::data::{HostLock, HostSection, Map, Place, Span, Transit, check_unwrapped};
+use crate::data::{HostLock, HostSection, LARGEST_TRANSIT_BYTES, Map, Place, Span, Transit, check_unwrapped};
 use crate::{Device, DeviceBuffer, Var};
 
 /// One copy that `update`, `write` or `read` asks for.
@@ -117,7 +118,10 @@ impl Inner {
         if span.bytes == 0 {
             return Ok(());
         }
-        if self.is_exposed() || !self.lock().is_at_rest(&span.storage) {
+        // A busy driver would keep this thread waiting for its turn, and the launch that follows too.
+        let is_busy = !self.device.shares_memory() && self.status.unsettled.load(Ordering::Relaxed);
+        let is_quicker_in_stream = is_busy && span.bytes <= LARGEST_TRANSIT_BYTES;
+        if is_quicker_in_stream || self.is_exposed() || !self.lock().is_at_rest(&span.storage) {
             if let Ok(step) = self.stage_upload(span, host)? {
                 return self.enqueue(&mut self.lock(), step).map(drop);
             }
@@ -139,7 +143,7 @@ impl Inner {
     /// Takes the values that `host` has now, for a command that brings them to `target`. The inner error says that the
     /// device has no room for them.
     pub(super) fn stage_upload(&self, target: &Span, host: &HostSection<'_>) -> Result<Result<Step>> {
-        if self.device.goes_in_stream(target.bytes) {
+        if target.bytes <= LARGEST_TRANSIT_BYTES {
             let _shared = HostLock::for_copy(host, false);
             return Ok(Ok(Step::upload(
                 self.count_transfer(host, true, || self.device.0.transit.holding(host))?,
