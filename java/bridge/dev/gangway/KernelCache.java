@@ -10,16 +10,18 @@ import java.util.concurrent.atomic.AtomicLong;
  * <p>Past a budget, the native side of a kernel that has not been used lately is released, whether or not the kernel
  * is still reachable. If it is used again, it is made again from its {@link KernelRecipe} and its history. Such a
  * kernel has shown that it lives long, so the budget then grows to hold it. One that includes files would see
- * them anew, so it is outside the budget for as long as it is reachable.
+ * them anew, so some of those are outside the budget for as long as they are reachable.
  */
 final class KernelCache {
     private static final long FIRST_BUDGET = 64L << 20;
     private static final long MAX_BUDGET = 1L << 30;
+    private static final long MAX_EXEMPT = 64L << 20;
 
-    /** The next to be looked at comes first. Its lock guards the two numbers too; no call to Rust is made under it. */
+    /** The next to be looked at comes first. Its lock guards the numbers too; no call to Rust is made under it. */
     private static final Set<Entry> ENTRIES = new LinkedHashSet<>();
     private static long budget = FIRST_BUDGET;
     private static long total;
+    private static long exemptTotal;
 
     private KernelCache() {
     }
@@ -29,8 +31,10 @@ final class KernelCache {
         Entry entry = null;
         try {
             entry = new Entry(handle, recipe.buildBytes());
-            entry.isExempt = recipe.readsFiles();
             entry.watch = Reaper.watch(kernel, entry);
+            if (recipe.readsFiles()) {
+                exempt(entry, recipe.bytes() + recipe.buildBytes());
+            }
             charge(entry, recipe.bytes());
             return entry;
         } catch (RuntimeException | Error e) {
@@ -50,11 +54,20 @@ final class KernelCache {
         }
     }
 
+    private static void exempt(Entry entry, long bytes) {
+        synchronized (ENTRIES) {
+            if (exemptTotal + bytes <= MAX_EXEMPT) {
+                exemptTotal += bytes;
+                entry.exemptBytes = bytes;
+            }
+        }
+    }
+
     private static void charge(Entry entry, long bytes) {
         int looks;
         synchronized (ENTRIES) {
             entry.bytes += bytes;
-            if (entry.isExempt) {
+            if (entry.exemptBytes > 0) {
                 return;
             }
             ENTRIES.add(entry);
@@ -97,7 +110,7 @@ final class KernelCache {
         private volatile long[] history;
         private Reaper.Watch watch;
         private long bytes;
-        private boolean isExempt;
+        private long exemptBytes;
 
         /** An entry that is never released. */
         Entry(long handle) {
@@ -156,8 +169,9 @@ final class KernelCache {
         @Override
         public void run() {
             synchronized (ENTRIES) {
-                if (isExempt) {
-                    isExempt = false;
+                if (exemptBytes > 0) {
+                    exemptTotal -= exemptBytes;
+                    exemptBytes = 0;
                     ENTRIES.add(this);
                     total += bytes;
                 }

@@ -12,7 +12,7 @@ import org.openjdk.jmh.annotations.Param;
 
 /** SAXPY on the host, with each vector in a place of the row's choice. */
 public class InPlace extends Workload {
-    private static final int LENGTH = 1 << 22;
+    private static final int LENGTH = Rows.VECTOR;
 
     /** Where a vector lies. */
     public enum Place { RESIDENT, WRAPPED, DIRECT }

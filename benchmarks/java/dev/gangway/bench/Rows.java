@@ -80,10 +80,10 @@ final class Rows {
                         Side.of("System.arraycopy", Transfer.ArrayCopy.class)).cases(directions),
                 Row.of("transfer-opencl", "64 MiB, PoCL", 0.9, onPocl(Transfer.Ours.class),
                         Side.of("raw LWJGL, from a direct buffer", Transfer.Lwjgl.class)).cases(directions),
-                Row.of("wrap", "SAXPY on 4 M floats of wrapped memory, host", 0.95,
+                Row.of("wrap", "as saxpy, on wrapped direct buffers", 0.95,
                         Side.gangway(InPlace.class).with("x", "WRAPPED").with("y", "WRAPPED"),
                         Side.of("resident data", InPlace.class)),
-                Row.of("in-place-mixed", "the same on a direct buffer and resident data", 0.95,
+                Row.of("in-place-mixed", "as saxpy, on resident data and a direct buffer", 0.95,
                         Side.gangway(InPlace.class).with("y", "DIRECT"), Side.of("resident data", InPlace.class)),
                 Row.of("converge", "1,000 sweeps of 96 x 64, with a future for a norm every 100", 1, Converge.class,
                         Side.of("a reduction that waits", Converge.class).with("stalls", true))

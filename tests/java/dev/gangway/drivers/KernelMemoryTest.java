@@ -73,8 +73,12 @@ class KernelMemoryTest {
                 for (int i = 0; i < 200; i++) {
                     Kernel.openCl(large, "add");
                 }
+                String including = "#include \"unread.h\"\n" + large;
+                for (int i = 0; i < 200; i++) {
+                    Kernel.openCl(including, "add");
+                }
                 long growth = residentMib() - before;
-                assertTrue(growth < 64, growth + " MiB");
+                assertTrue(growth < 96, growth + " MiB");
 
                 for (int i = 0; i < 30; i++) {
                     Kernel.openCl(large, "add").buildOptions("-D N=" + i).prepare(queue.device());
