@@ -17,9 +17,8 @@ public final class Jacobi {
     private static final int HEIGHT = 64;
     private static final float HOT = 100;
     private static final float TOLERANCE = 1e-3f;
-    /** Both are even, so that the sweeps end in the grid that they began with. */
-    private static final int SWEEPS_BEFORE_THE_TEST = 80;
-    private static final int SWEEPS_WHILE_JAVA_LOOKS = 20;
+    /** Even, so that each round ends in the grid that it began with. */
+    private static final int SWEEPS_PER_ROUND = 100;
 
     private static final String SOURCE = """
             __kernel void relax(__global const float* old, __global float* new) {
@@ -42,22 +41,24 @@ public final class Jacobi {
         compare = Kernel.rust(plugIn, "compare").or(Kernel.openCl(SOURCE, "compare"));
     }
 
-    /** Relaxes the grid until no cell changes by more than the tolerance, and returns the number of rounds. */
+    /** Relaxes the grid until no cell changes by more than the tolerance, and returns the number of tests. */
     @SuppressWarnings("try")
     private int solve(CommandQueue queue, float[] grid) {
         float[] spare = new float[grid.length];
         float[] change = new float[1];
         int rounds = 0;
         try (DataRegion resident = queue.data(Var.of(grid).copy(), Var.of(spare).create(), Var.of(change).create())) {
+            sweep(queue, grid, spare);
             do {
-                sweep(queue, SWEEPS_BEFORE_THE_TEST, grid, spare);
                 change[0] = 0;
                 queue.update(Var.of(change).toDevice());
                 // The result stays on the device, so this does not wait either.
                 Var largest = Var.of(change).present().reduce(Reduction.MAX);
                 queue.launch(compare, Range.of(grid.length), spare, grid, largest);
                 CompletableFuture<Void> fetched = queue.updateAsync(Var.of(change).toHost());
-                sweep(queue, SWEEPS_WHILE_JAVA_LOOKS, grid, spare);
+                // The device has the next round to work on while Java looks at this one.
+                sweep(queue, grid, spare);
+                queue.flush();
                 fetched.join();
                 rounds++;
             } while (change[0] > TOLERANCE);
@@ -66,8 +67,8 @@ public final class Jacobi {
     }
 
     /** Both arrays are present, so these launches copy nothing and do not wait for their kernels. */
-    private void sweep(CommandQueue queue, int times, float[] grid, float[] spare) {
-        for (int sweep = 0; sweep < times; sweep += 2) {
+    private void sweep(CommandQueue queue, float[] grid, float[] spare) {
+        for (int sweep = 0; sweep < SWEEPS_PER_ROUND; sweep += 2) {
             queue.launch(relax, Range.of(WIDTH, HEIGHT), grid, spare);
             queue.launch(relax, Range.of(WIDTH, HEIGHT), spare, grid);
         }
@@ -106,17 +107,17 @@ public final class Jacobi {
         int rounds = 0;
         float change;
         do {
-            change = sweepInJava(SWEEPS_BEFORE_THE_TEST, grid);
-            sweepInJava(SWEEPS_WHILE_JAVA_LOOKS, grid);
+            change = sweepInJava(grid);
             rounds++;
         } while (change > TOLERANCE);
+        sweepInJava(grid);
         return rounds;
     }
 
     /** Returns the largest change of the last sweep. */
-    private static float sweepInJava(int times, float[] grid) {
+    private static float sweepInJava(float[] grid) {
         float[] old = new float[grid.length];
-        for (int sweep = 0; sweep < times; sweep++) {
+        for (int sweep = 0; sweep < SWEEPS_PER_ROUND; sweep++) {
             System.arraycopy(grid, 0, old, 0, grid.length);
             for (int y = 1; y < HEIGHT - 1; y++) {
                 for (int i = y * WIDTH + 1; i < (y + 1) * WIDTH - 1; i++) {

@@ -28,10 +28,13 @@ impl HostBytes {
 
     /// New bytes from the heap.
     pub fn zeroed(length: usize) -> Result<Self> {
+        const CACHE_LINE_BYTES: usize = 64;
         let mut bytes = Vec::<u8>::new();
-        bytes.try_reserve_exact(length).map_err(|_| error!(Device, "the host has no memory for {length} bytes"))?;
-        bytes.resize(length, 0);
-        let start = NonNull::new(bytes.as_mut_ptr()).expect("a vector's pointer is not null");
+        let padded = length.saturating_add(CACHE_LINE_BYTES);
+        bytes.try_reserve_exact(padded).map_err(|_| error!(Device, "the host has no memory for {length} bytes"))?;
+        bytes.resize(padded, 0);
+        let first = bytes.as_ptr().align_offset(CACHE_LINE_BYTES);
+        let start = NonNull::new(bytes.as_mut_ptr().wrapping_add(first)).expect("a vector's pointer is not null");
         Ok(Self { start, length, _owner: Some(Arc::new(bytes)) })
     }
 

@@ -20,8 +20,10 @@ use crate::{attach, pinning};
 
 /// The most that is copied under one pin: a millisecond's worth.
 const PINNED_CHUNK_BYTES: usize = 8 << 20;
-/// From this size on, several cores copy an array.
-const SHARE_FROM: usize = 1 << 20;
+/// From this size on, a pin makes a copy quicker.
+const PIN_FROM: usize = 1 << 20;
+/// From this size on, several cores copy an array that is not pinned.
+const SHARE_FROM: usize = 2 << 20;
 /// These are enough to use up the memory's bandwidth, and each is a thread of the JVM's.
 const MAX_COPYING_THREADS: usize = 8;
 
@@ -171,7 +173,7 @@ impl ArrayPart<'_> {
     fn copy(&self, transfer: &Transfer<'_>) -> Result<()> {
         let bytes = transfer.bytes;
         let chunks = |size: usize| (0..bytes).step_by(size).map(move |from| from..bytes.min(from + size));
-        if bytes >= SHARE_FROM && self.may_pin(bytes) {
+        if bytes >= PIN_FROM && self.may_pin(bytes) {
             return chunks(PINNED_CHUNK_BYTES).try_for_each(|chunk| {
                 let start = self.pin()?;
                 // SAFETY: the chunk is inside the pinned array, and the copy neither calls the JVM nor waits.

@@ -13,9 +13,8 @@ import org.openjdk.jmh.annotations.Param;
 public class Converge extends Workload {
     private static final Range CELLS = Range.of(96, 64);
     private static final int LENGTH = 96 * 64;
-    private static final int ROUNDS = 10;
+    private static final int ROUNDS = 30;
     private static final int SWEEPS = 100;
-    private static final int SWEEPS_WHILE_JAVA_LOOKS = 20;
 
     @Param("host")
     public String device;
@@ -39,8 +38,8 @@ public class Converge extends Workload {
         }
     }
 
-    private void sweep(int times) {
-        for (int sweep = 0; sweep < times; sweep += 2) {
+    private void sweep() {
+        for (int sweep = 0; sweep < SWEEPS; sweep += 2) {
             queue.launch(Kernels.CONVOLVE, CELLS, 1, Kernels.Edge.CLAMP, weights, grid, spare);
             queue.launch(Kernels.CONVOLVE, CELLS, 1, Kernels.Edge.CLAMP, weights, spare, grid);
         }
@@ -49,19 +48,23 @@ public class Converge extends Workload {
     @Benchmark
     @Override
     public void run() {
+        sweep();
         for (int round = 0; round < ROUNDS; round++) {
-            sweep(SWEEPS - SWEEPS_WHILE_JAVA_LOOKS);
             norm[0] = 0;
-            CompletableFuture<Void> looked = CompletableFuture.completedFuture(null);
             if (stalls) {
                 queue.launch(Kernels.SDOT, Range.of(LENGTH), grid, grid, Var.of(norm).reduce(Reduction.SUM));
+                if (round + 1 < ROUNDS) {
+                    sweep();
+                }
             } else {
                 queue.update(Var.of(norm).toDevice());
                 queue.launch(Kernels.SDOT, Range.of(LENGTH), grid, grid, Var.of(norm).present().reduce(Reduction.SUM));
-                looked = queue.updateAsync(Var.of(norm).toHost());
+                CompletableFuture<Void> fetched = queue.updateAsync(Var.of(norm).toHost());
+                // The last of these rounds is the price of not waiting.
+                sweep();
+                queue.flush();
+                fetched.join();
             }
-            sweep(SWEEPS_WHILE_JAVA_LOOKS);
-            looked.join();
             norms[round] = norm[0];
         }
         queue.finish();

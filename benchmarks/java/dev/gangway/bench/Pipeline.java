@@ -16,23 +16,31 @@ import org.lwjgl.opencl.CL10;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 
-/** Batches in Java arrays, each uploaded, computed on PoCL and read back, with two on their way at a time. */
+/** Batches in Java arrays, each uploaded, computed on PoCL and read back, with a few on their way at a time. */
 public abstract class Pipeline extends Workload {
     static final int BATCHES = 32;
-    static final int IN_FLIGHT = 2;
-    static final String SOURCE = """
-            kernel void smooth(global const float *in, global float *out) {
-                float x = in[get_global_id(0)];
-                out[get_global_id(0)] = x * x * x * (x * (x * 6 - 15) + 10);
-            }
-            """;
 
     @Param("262144")
     public int n;
+    @Param("4")
+    public int inFlight;
+    /** At the default, computing a batch takes longer than moving it. */
+    @Param("64")
+    public int degree;
     float[][] inputs;
     float[][] outputs;
 
     abstract void open();
+
+    final String source() {
+        return """
+                kernel void polynomial(global const float *in, global float *out) {
+                    float x = in[get_global_id(0)], y = 1;
+                    %s
+                    out[get_global_id(0)] = y;
+                }
+                """.formatted("y = y * x + 0.5f;".repeat(degree));
+    }
 
     @Override
     protected final void prepare() {
@@ -50,15 +58,16 @@ public abstract class Pipeline extends Workload {
         return all.array();
     }
 
-    /** The order of the calls is enough, so it needs no second pair of buffers. */
+    /** The order of the calls is enough, so it needs only one pair of buffers. */
     public static class Ours extends Pipeline {
-        private final Kernel kernel = Kernel.openCl(SOURCE, "smooth");
+        private Kernel kernel;
         private CommandQueue queue;
         private DeviceBuffer in;
         private DeviceBuffer out;
 
         @Override
         void open() {
+            kernel = Kernel.openCl(source(), "polynomial");
             queue = own(Machine.device("pocl").newQueue());
             in = own(queue.device().allocate(float.class, n));
             out = own(queue.device().allocate(float.class, n));
@@ -69,7 +78,7 @@ public abstract class Pipeline extends Workload {
         public void run() {
             Deque<CompletableFuture<Void>> pending = new ArrayDeque<>();
             for (int batch = 0; batch < BATCHES; batch++) {
-                if (pending.size() == IN_FLIGHT) {
+                if (pending.size() == inFlight) {
                     pending.remove().join();
                 }
                 queue.write(in, 0, Var.of(inputs[batch]));
@@ -93,9 +102,9 @@ public abstract class Pipeline extends Workload {
         @Override
         void open() {
             cl = new RawOpenCl();
-            kernel = cl.kernel(SOURCE, "smooth");
+            kernel = cl.kernel(source(), "polynomial");
             range = BufferUtils.createPointerBuffer(1).put(0, n);
-            slots = IntStream.range(0, IN_FLIGHT).mapToObj(each -> new Slot(BufferUtils.createFloatBuffer(n),
+            slots = IntStream.range(0, inFlight).mapToObj(each -> new Slot(BufferUtils.createFloatBuffer(n),
                     cl.buffer(new float[n]), cl.buffer(new float[n]), BufferUtils.createPointerBuffer(1)))
                     .toArray(Slot[]::new);
         }
@@ -103,12 +112,12 @@ public abstract class Pipeline extends Workload {
         @Benchmark
         @Override
         public void run() {
-            for (int batch = 0; batch < BATCHES + IN_FLIGHT; batch++) {
-                Slot slot = slots[batch % IN_FLIGHT];
-                if (batch >= IN_FLIGHT) {
+            for (int batch = 0; batch < BATCHES + inFlight; batch++) {
+                Slot slot = slots[batch % inFlight];
+                if (batch >= inFlight) {
                     RawOpenCl.check(CL10.clWaitForEvents(slot.done));
                     RawOpenCl.check(CL10.clReleaseEvent(slot.done.get(0)));
-                    slot.staged.get(0, outputs[batch - IN_FLIGHT]);
+                    slot.staged.get(0, outputs[batch - inFlight]);
                 }
                 if (batch < BATCHES) {
                     start(slot, inputs[batch]);

@@ -17,6 +17,8 @@ final class Rows {
     private static final Side OPENCV = Side.of("OpenCV filter2D", Convolve.OpenCv.class);
     private static final Side LWJGL = Side.of("raw LWJGL on PoCL", Saxpy.Lwjgl.class);
     private static final Side JOGAMP = Side.of("JogAmp CLCommandQueuePool", Pools.JogAmp.class);
+    private static final Side[] RAW_PIPELINES = {Side.of("raw LWJGL, events and four buffers", Pipeline.Lwjgl.class),
+        Side.of("raw LWJGL, events and two buffers", Pipeline.Lwjgl.class).with("inFlight", 2)};
     private static final Row.Case SMALL_LAUNCH = Row.Case.of("", "n", 1024);
 
     private Rows() {
@@ -52,8 +54,8 @@ final class Rows {
                         Convolve.Copying.class, TUNED_LOOP, VECTOR_API),
                 Row.of("convolve-java-25", "the same on JDK 25, which pins the arrays", 1.5,
                         Side.gangway(Convolve.Copying.class).onJdk25(), TUNED_LOOP.onJdk25(), VECTOR_API.onJdk25()),
-                Row.of("pipeline", "32 batches of 1 MiB, each uploaded, computed on PoCL and read back", 0.95,
-                        Pipeline.Ours.class, Side.of("raw LWJGL, events and two buffers", Pipeline.Lwjgl.class)),
+                Row.of("pipeline", "32 batches of 1 MiB, each uploaded, put through 64 multiply-adds on PoCL, and read",
+                        0.95, Pipeline.Ours.class, RAW_PIPELINES),
                 Row.of("jacobi", "1,000 sweeps of 1024 x 1024 on PoCL", 1.1, Jacobi.Ours.class,
                         Side.of("Aparapi, explicit transfers", Jacobi.Aparapi.class)).slow(),
                 Row.of("sgemm-opencl", "1024 x 1024, resident, PoCL", 0.8, onPocl(Sgemm.Ours.class),
@@ -80,12 +82,14 @@ final class Rows {
                         Side.of("System.arraycopy", Transfer.ArrayCopy.class)).cases(directions),
                 Row.of("transfer-opencl", "64 MiB, PoCL", 0.9, onPocl(Transfer.Ours.class),
                         Side.of("raw LWJGL, from a direct buffer", Transfer.Lwjgl.class)).cases(directions),
+                Row.of("pipeline-light", "as pipeline, with 4 multiply-adds", 0.95, Pipeline.Ours.class, RAW_PIPELINES)
+                        .cases(Row.Case.of("", "degree", 4)),
                 Row.of("wrap", "as saxpy, on wrapped direct buffers", 0.95,
                         Side.gangway(InPlace.class).with("x", "WRAPPED").with("y", "WRAPPED"),
                         Side.of("resident data", InPlace.class)),
                 Row.of("in-place-mixed", "as saxpy, on resident data and a direct buffer", 0.95,
                         Side.gangway(InPlace.class).with("y", "DIRECT"), Side.of("resident data", InPlace.class)),
-                Row.of("converge", "1,000 sweeps of 96 x 64, with a future for a norm every 100", 1, Converge.class,
+                Row.of("converge", "3,000 sweeps of 96 x 64, with a future for a norm every 100", 1, Converge.class,
                         Side.of("a reduction that waits", Converge.class).with("stalls", true))
                         .cases(Row.Case.of("host", "device", "host"), Row.Case.of("PoCL", "device", "pocl")),
                 Row.of("lookup", "isPresent among 100,000 mappings", Math.log(1e3) / Math.log(1e5), Lookup.class,
