@@ -39,6 +39,11 @@ pub trait Body: Any + Send + Sync {
         self.signature().map(|signature| signature.parameters().to_vec())
     }
 
+    /// Whether it was made from another of the kernel's bodies, so that one of the author's own may take its place.
+    fn is_translation(&self) -> bool {
+        false
+    }
+
     fn attachments(&self) -> &[Attachment] {
         &[]
     }

@@ -43,12 +43,15 @@ mod check;
 mod describe;
 mod entry;
 mod growing;
+mod index;
+mod lanes;
 mod level;
 mod number;
 mod parameter;
 mod part;
 mod reduce;
 mod unwind;
+mod wrapping;
 
 pub use accumulators::Accumulators;
 pub use atomic::{AtomicF32, AtomicF64};
@@ -56,7 +59,8 @@ pub use check::Array;
 #[doc(hidden)]
 pub use gangway_enums as __enums;
 pub use gangway_enums::__private::kernel::JavaEnum;
-pub use gangway_kernel_macros::kernel;
+pub use gangway_kernel_macros::{kernel, portable};
+pub use index::Index;
 pub use level::Level;
 pub use number::{Element, Number};
 pub use parameter::Private;
@@ -68,6 +72,11 @@ pub use reduce::{Accumulator, Operator};
 pub mod __private {
     pub use crate::describe::{Axis, Exported, describe, describe_parameter, describe_share, variant_count};
     pub use crate::entry::{Body, Call, GENERAL};
+    pub use crate::index::Whole;
+    pub use crate::wrapping::*;
+    pub mod lanes {
+        pub use crate::lanes::*;
+    }
     pub use crate::parameter::{Count, Finite, Parameter, Share, Value};
 }
 

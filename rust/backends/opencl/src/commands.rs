@@ -20,13 +20,15 @@ pub(super) struct Enqueued {
     pub last: Event,
     /// Why the remaining commands are missing. That is a late failure, since these may have written memory.
     pub cut_short: Option<Failure>,
+    /// Tells, once they have succeeded, whether the kernel found a fault in itself.
+    pub verdict: Option<Box<dyn Fn() -> gangway_hal::Result<()> + Send + Sync>>,
     /// What they read or write of the process's memory.
     _host: Option<HostBytes>,
 }
 
 impl Enqueued {
     pub fn new(first: Event) -> Self {
-        Self { earlier: Vec::new(), last: first, cut_short: None, _host: None }
+        Self { earlier: Vec::new(), last: first, cut_short: None, verdict: None, _host: None }
     }
 
     pub fn keeping(self, host: HostBytes) -> Self {

@@ -192,6 +192,7 @@ impl Event for Completion {
 
     fn outcome(&self) -> Result<Duration> {
         self.check().map_err(|failure| self.timeline.device.blame(failure))?;
+        self.commands.verdict.as_ref().map_or(Ok(()), |verdict| verdict())?;
         // A command that could not be timed has still done its work.
         Ok(if self.timeline.profiling { self.duration().unwrap_or_default() } else { Duration::ZERO })
     }

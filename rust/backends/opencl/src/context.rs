@@ -89,6 +89,12 @@ impl Shared {
         }
     }
 
+    /// Whether it can be asked to divide floats, and take their roots, as IEEE 754 does.
+    pub fn rounds_correctly(&self) -> bool {
+        let abilities = self.id.value::<u64>(opencl_sys::CL_DEVICE_SINGLE_FP_CONFIG);
+        abilities.is_ok_and(|abilities| abilities & opencl_sys::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0)
+    }
+
     /// Whether a work-group is a loop on one core, rather than many lanes side by side.
     pub fn is_cpu(&self) -> bool {
         self.description.class == DeviceClass::DriverCpu && !super::vendor::imitates_gpu(&self.description)

@@ -6,6 +6,7 @@ use gangway_hal::{self as hal, Body, Description, HostBytes, Memory, Program, Re
 
 use super::context::Shared;
 use super::memory::{self, DeviceMemory};
+use super::portable::PortableBody;
 use super::program::KernelProgram;
 use super::source::OpenClBody;
 use super::stream::QueueStream;
@@ -31,6 +32,9 @@ impl hal::Device for Device {
     }
 
     fn build(&self, body: &Arc<dyn Body>) -> Result<Arc<dyn Program>> {
+        if let Some(portable) = PortableBody::of(&**body) {
+            return portable.build(&self.0);
+        }
         if let Some(reason) = self.obstacle(&**body) {
             bail!(
                 Kernel,
@@ -43,6 +47,9 @@ impl hal::Device for Device {
     }
 
     fn obstacle(&self, body: &dyn Body) -> Option<String> {
+        if let Some(portable) = PortableBody::of(body) {
+            return portable.obstacle(&self.0);
+        }
         (!self.0.description.doubles && OpenClBody::of(body).needs_doubles())
             .then(|| "the kernel's source uses doubles, and the device has no double precision (cl_khr_fp64)".into())
     }

@@ -10,6 +10,7 @@
 //! | one device and its objects | `builds`, `context`, `vendor`, `memory`, `commands` |
 //! | cutting a range into groups | `geometry`, `tiling` |
 //! | building, with sharing and the disk cache | `cache`, `compiler`, `probe`, `survey`, `entry`, `routine`, `program` |
+//! | portable kernels | `portable` |
 //! | running | `completion`, `stream` |
 //! | finding devices | `device`, `installation`, `discover` |
 
@@ -26,6 +27,7 @@ mod geometry;
 #[cfg(target_os = "linux")]
 mod installation;
 mod memory;
+mod portable;
 mod probe;
 mod process;
 mod program;
@@ -66,6 +68,9 @@ impl Backend for OpenCl {
     }
 
     fn adopt(&self, attachment: &Attachment, signature: &dyn Signature) -> Option<Result<Arc<dyn Body>>> {
+        if attachment.format == gangway_portable::FORMAT {
+            return Some(portable::PortableBody::load(&attachment.text, signature).map(|body| Arc::new(body) as _));
+        }
         let adopt = || Ok(Arc::new(OpenClBody::tiled(&attachment.text, signature)?) as _);
         (attachment.format == source::tiles::FORMAT).then(adopt)
     }

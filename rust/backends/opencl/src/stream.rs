@@ -10,6 +10,7 @@ use super::commands::{Enqueued, Target};
 use super::completion::{Completion, Timeline};
 use super::context::Shared;
 use super::memory::buffer_of;
+use super::portable::{PortableProgram, Record};
 use super::process::exit;
 use super::program::KernelProgram;
 use super::raw::{self, Buffer};
@@ -17,13 +18,13 @@ use super::raw::{self, Buffer};
 /// What a fill that cannot use the driver's own uploads. It copies the rest from that.
 const FILL_SEED_BYTES: u64 = 64 << 10;
 
-pub(super) struct QueueStream(Arc<Timeline>);
+pub(super) struct QueueStream(Arc<Timeline>, Record);
 
 impl QueueStream {
     pub fn new(device: &Arc<Shared>, profiling: bool) -> Result<Self> {
         let queue = Arc::new(device.context()?.queue(profiling).map_err(|failure| device.blame(failure))?);
         exit::watch(&queue);
-        Ok(Self(Arc::new(Timeline::new(queue, device.clone(), profiling))))
+        Ok(Self(Arc::new(Timeline::new(queue, device.clone(), profiling)), Record::default()))
     }
 
     fn translate(&self, command: Command, after: &[&raw::Event]) -> Result<Enqueued> {
@@ -32,6 +33,9 @@ impl QueueStream {
         match command {
             Command::Launch { program, range, arguments } => {
                 let program: &dyn Any = &*program;
+                if let Some(portable) = program.downcast_ref::<PortableProgram>() {
+                    return portable.launch(Target { queue, device }, &self.1, &range, &arguments, after);
+                }
                 let program: &KernelProgram = program.downcast_ref().expect("the program is of this device");
                 program.launch(Target { queue, device }, &range, &arguments, after)
             }

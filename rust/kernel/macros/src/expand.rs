@@ -9,13 +9,29 @@ use syn::spanned::Spanned;
 use crate::parse::{Kernel, Parameter, PerIndex, Specialized};
 
 pub fn items(kernel: &Kernel) -> TokenStream {
-    let Kernel { function, part, parameters, coarse, in_place, overwrites, .. } = kernel;
+    let Kernel { function, part, parameters, .. } = kernel;
+    let (visibility, ident, body) = (&function.vis, &function.sig.ident, body(kernel));
+    let docs = function.attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
+    let (idents, types): (Vec<_>, Vec<_>) = std::iter::once(part).chain(parameters).map(|p| (&p.ident, &p.ty)).unzip();
+    quote! {
+        #(#docs)*
+        #[allow(dead_code, clippy::too_many_arguments, clippy::used_underscore_binding)]
+        #[inline]
+        #visibility fn #ident(#(#idents: #types),*) {
+            #ident::body::<{ ::gangway_kernel::__private::GENERAL }, 0>(#(#idents),*)
+        }
+
+        #body
+    }
+}
+
+/// The type alone.
+pub fn body(kernel: &Kernel) -> TokenStream {
+    let Kernel { function, parameters, coarse, in_place, overwrites, .. } = kernel;
     let (attributes, visibility, block) = (&function.attrs, &function.vis, &function.block);
     let (ident, inputs) = (&function.sig.ident, &function.sig.inputs);
     let name = ident.unraw().to_string();
     let lints = attributes.iter().filter(|a| !["doc", "inline"].iter().any(|name| a.path().is_ident(name)));
-    let docs = attributes.iter().filter(|attribute| attribute.path().is_ident("doc"));
-    let (idents, types): (Vec<_>, Vec<_>) = std::iter::once(part).chain(parameters).map(|p| (&p.ident, &p.ty)).unzip();
     let hints = [(coarse, quote!(COARSE)), (in_place, quote!(IN_PLACE)), (overwrites, quote!(OVERWRITES))]
         .into_iter()
         .filter(|(given, _)| **given);
@@ -27,13 +43,6 @@ pub fn items(kernel: &Kernel) -> TokenStream {
     let (check, run) = (check(kernel), run(kernel));
 
     quote! {
-        #(#docs)*
-        #[allow(dead_code, clippy::too_many_arguments, clippy::used_underscore_binding)]
-        #[inline]
-        #visibility fn #ident(#(#idents: #types),*) {
-            #ident::body::<{ ::gangway_kernel::__private::GENERAL }, 0>(#(#idents),*)
-        }
-
         #[doc(hidden)]
         #[allow(non_camel_case_types)]
         #visibility enum #ident {}

@@ -1,9 +1,10 @@
-//! The `kernel` attribute. Use it through `gangway-kernel`.
+//! The `kernel` and `portable` attributes. Use them through `gangway-kernel`.
 
 #![forbid(unsafe_code)]
 
 mod expand;
 mod parse;
+mod portable;
 
 use proc_macro::TokenStream;
 
@@ -40,4 +41,24 @@ pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
         Ok(kernel) => expand::items(&kernel).into(),
         Err(error) => error.into_compile_error().into(),
     }
+}
+
+/// Compiles the `#[kernel]` functions of an inline module for every device: the host's vector lanes, and OpenCL.
+///
+/// Such a function describes one `Index`, in a subset of Rust in which integers wrap. It stays callable from Rust, and
+/// `name::OPEN_CL` is its translation. The options of `#[kernel]` are the usual ones. Gangway's manual has the language.
+///
+/// | parameter | the body gets |
+/// | --- | --- |
+/// | `Index`, first | its place, and the range's size |
+/// | a number, `bool`, `JavaEnum` or `[T; N]` | its value |
+/// | `&[T]`, `&[[T; N]]` | the whole array |
+/// | `&mut T`, `&mut [T; N]`, `#[per_index(n)] &mut [T]` | this index's own elements |
+/// | a slice of atomics, `&mut Accumulator<T>`, `&mut Accumulators<T>` | as in any kernel |
+///
+/// The host runs a kernel one index at a time if that looks quicker than lanes. `#[portable(lanes)]` and
+/// `#[portable(one_by_one)]` make that choice themselves.
+#[proc_macro_attribute]
+pub fn portable(options: TokenStream, module: TokenStream) -> TokenStream {
+    portable::module(options.into(), module.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }

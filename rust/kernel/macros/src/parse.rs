@@ -47,7 +47,10 @@ pub struct Specialized {
 
 impl Kernel {
     pub fn new(options: TokenStream, function: TokenStream) -> Result<Self> {
-        let mut function: ItemFn = syn::parse2(function)?;
+        Self::of(options, syn::parse2(function)?)
+    }
+
+    pub fn of(options: TokenStream, mut function: ItemFn) -> Result<Self> {
         check_signature(&function.sig)?;
         let (part, parameters) = parameters(&mut function.sig)?;
         let mut kernel = Self {

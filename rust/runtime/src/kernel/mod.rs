@@ -104,11 +104,15 @@ impl Kernel {
     pub fn or(&self, other: &Self) -> Result<Self> {
         let joined = self.derive(|recipe| {
             let theirs = &other.0.recipe;
-            if theirs.bodies.iter().any(|body| self.body_in(body.language()).is_some()) {
+            recipe.bodies.extend(theirs.bodies.iter().cloned());
+            let all = recipe.bodies.clone();
+            let written =
+                |language| all.iter().filter(move |body| body.language() == language && !body.is_translation());
+            if all.iter().any(|body| written(body.language()).count() > 1) {
                 let (first, second) = (self.name(), other.name());
                 bail!(Argument, "{first} and {second} have the same kind of body; join a Rust and an OpenCL C one");
             }
-            recipe.bodies.extend(theirs.bodies.iter().cloned());
+            recipe.bodies.retain(|body| !body.is_translation() || written(body.language()).count() == 0);
             recipe.bodies.sort_by_key(|body| body.signature().is_none());
             recipe.specialized.extend(theirs.specialized.iter().cloned());
             recipe.variant_limit = recipe.variant_limit.or(theirs.variant_limit);

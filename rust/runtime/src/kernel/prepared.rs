@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use gangway_hal::activity::{self, Work};
-use gangway_hal::{Argument, Program, Range, Result, bail};
+use gangway_hal::{Access, Argument, ParameterKind, Pointer, Program, Range, Result, bail};
 
 use super::bind::Bound;
 use super::variants::{self, Choice, Variants};
@@ -107,7 +107,9 @@ impl Prepared {
             bail!(Argument, "a group size of {size} is more than the {most} that {device} allows in that dimension");
         }
         let accumulators = if device.capabilities().accumulators_in_group_memory { items } else { 0 };
-        let bytes = arguments.iter().map(|argument| match argument {
+        let bytes = arguments.iter().zip(self.general.parameters()).map(|(argument, parameter)| match argument {
+            // These take any length, so they are never in group memory.
+            _ if matches!(parameter.kind, ParameterKind::Pointer(Pointer { access: Access::Accumulators, .. })) => 0,
             Argument::Scratch { bytes, .. } => *bytes,
             Argument::FirstPrivate(view) | Argument::Cache(view) => view.bytes,
             Argument::Reduce { result, .. } => result.bytes.saturating_mul(accumulators),

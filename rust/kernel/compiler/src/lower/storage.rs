@@ -1,0 +1,355 @@
+//! Values and places, as trees whose leaves are single numbers.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gangway_portable::{Action, Array, Home, MAX_LOCAL_BYTES, Op, Type, Value, Variable};
+
+use super::builtin::Items;
+use super::{Flow, Lowerer};
+use crate::constant::Known;
+use crate::refuse;
+use crate::types::{Shape, Ty};
+
+/// A shorter array is copied without a loop.
+const LOOPED_COPY: u64 = 5;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Val {
+    Number(Value),
+    Variable(usize),
+    /// An element of an array. It has a stride for each sequence around it, outermost first.
+    Cell {
+        array: usize,
+        index: Value,
+        strides: Vec<u64>,
+    },
+    /// A tuple or a struct. An enum is the position of its variant, and then a record for each variant.
+    Record(Vec<Val>),
+    /// An array or a slice: its first element, its length, and whether nothing will change it.
+    Sequence(Box<Val>, Value, bool),
+    Reference(Box<Val>),
+    /// A place for a reference, with whether that is shared. Once written, it has the value's form and its variables.
+    Pointer(bool, Rc<RefCell<Option<(Val, Vec<usize>)>>>),
+    /// A `u32` or `u64` count of items.
+    Iterator(Value, Rc<Items>),
+    /// `_` on the left of `=`.
+    Nowhere,
+    /// An array on the left of `=`.
+    Places(Vec<Val>),
+}
+
+impl Val {
+    pub const UNIT: Self = Self::Record(Vec::new());
+
+    pub fn borrowed(self) -> Self {
+        Self::Reference(Box::new(self))
+    }
+
+    /// Visits all in it, outermost first.
+    pub fn each(&mut self, visit: &mut dyn FnMut(&mut Self)) {
+        visit(self);
+        match self {
+            Self::Record(fields) => fields.iter_mut().for_each(|field| field.each(visit)),
+            Self::Sequence(inner, ..) | Self::Reference(inner) => inner.each(visit),
+            _ => {}
+        }
+    }
+
+    /// Visits what can differ at run time between two of one form.
+    fn each_value(&mut self, visit: &mut dyn FnMut(&mut Value)) {
+        self.each(&mut |part| match part {
+            Self::Number(value) | Self::Cell { index: value, .. } => visit(value),
+            Self::Sequence(_, length, is_fixed) => (visit(length), *is_fixed = false).0,
+            _ => {}
+        });
+    }
+
+    fn fixed(mut self) -> Self {
+        self.each(&mut |part| {
+            if let Self::Sequence(.., is_fixed) = part {
+                *is_fixed = true;
+            }
+        });
+        self
+    }
+
+    /// The element at the start of an array that has elements of these lengths.
+    pub fn first_of(array: usize, lengths: &[u64]) -> Self {
+        let strides = (1..=lengths.len()).map(|from| lengths[from..].iter().product()).collect();
+        Self::Cell { array, index: Value::index(0), strides }
+    }
+}
+
+impl Lowerer<'_> {
+    pub fn add_array(&mut self, name: &str, ty: Type, home: Home) -> usize {
+        let arrays = &mut self.builder.kernel.arrays;
+        let same = |array: &Array| matches!(home, Home::Table(_)) && array.ty == ty && array.home == home;
+        arrays.iter().position(same).unwrap_or_else(|| {
+            arrays.push(Array { name: name.into(), ty, home });
+            arrays.len() - 1
+        })
+    }
+
+    pub fn add_variable(&mut self, name: &str, ty: Type) -> usize {
+        self.builder.kernel.variables.push(Variable { name: name.into(), ty });
+        self.builder.kernel.variables.len() - 1
+    }
+
+    fn leaf(&mut self, name: &str, ty: Type, lengths: &[u64]) -> Flow<Val> {
+        if lengths.is_empty() {
+            return Ok(Val::Variable(self.add_variable(name, ty)));
+        }
+        let length = lengths.iter().fold(1u64, |all, &one| all.saturating_mul(one.max(1)));
+        if length.saturating_mul(ty.bytes()) > MAX_LOCAL_BYTES {
+            refuse!(
+                self.span,
+                "an index may keep {MAX_LOCAL_BYTES} bytes in arrays; take a `#[per_index(n)] &mut [T]`"
+            );
+        }
+        Ok(Val::first_of(self.add_array(name, ty, Home::Local(length)), lengths))
+    }
+
+    /// A value of this type whose numbers are all zero.
+    pub(super) fn zero(&mut self, ty: &Ty) -> Flow<Val> {
+        let mut parts = |this: &mut Self, variant| -> Flow<Val> {
+            let fields = this.checker().fields(ty, variant)?;
+            Ok(Val::Record(fields.iter().map(|field| this.zero(field)).collect::<Flow<_>>()?))
+        };
+        Ok(match ty.shape() {
+            Some(Shape::Scalar(scalar) | Shape::Size(scalar)) => Val::Number(Value::Constant(scalar, 0)),
+            Some(Shape::Adt(adt)) if self.program.items.adts[adt].is_enum => {
+                let tag = Ok(Val::Number(Value::Constant(Type::U32, 0)));
+                let variants =
+                    (0..self.program.items.adts[adt].variants.len()).map(|variant| self.deeper(variant, &mut parts));
+                Val::Record([tag].into_iter().chain(variants).collect::<Flow<_>>()?)
+            }
+            Some(Shape::Adt(_) | Shape::Tuple) => self.deeper(0, &mut parts)?,
+            Some(Shape::Array | Shape::Slice) => {
+                let length = Value::index(ty.array().map_or(0, |(_, length)| length));
+                Val::Sequence(Box::new(self.zero(&ty.arguments()[0])?), length, true)
+            }
+            Some(Shape::Reference { .. }) => self.zero(&ty.arguments()[0])?.borrowed(),
+            Some(Shape::Iterator) => Val::Nowhere,
+            _ => Val::UNIT,
+        })
+    }
+
+    fn deeper(&mut self, variant: usize, parts: &mut dyn FnMut(&mut Self, usize) -> Flow<Val>) -> Flow<Val> {
+        (self.depth, self.steps) = (self.depth + 8, self.steps + 1);
+        if self.depth > 2 * super::DEEPEST_EXPRESSION || self.steps > super::MOST_STEPS {
+            refuse!(self.span, "this type contains itself, or is too large; keep indices into a slice");
+        }
+        parts(self, variant).inspect(|_| self.depth -= 8)
+    }
+
+    /// A new place for a value of this type.
+    pub(super) fn allocate(&mut self, ty: &Ty, name: &str) -> Flow<Val> {
+        if let Some(Shape::Reference { mutable: true }) = ty.shape() {
+            return Ok(Val::Pointer(false, Rc::default()));
+        }
+        let form = self.zero(ty)?;
+        self.allocate_like(&form, name, &[])
+    }
+
+    pub(super) fn allocate_like(&mut self, form: &Val, name: &str, lengths: &[u64]) -> Flow<Val> {
+        Ok(match form {
+            Val::Number(value) => self.leaf(name, value.ty(), lengths)?,
+            Val::Variable(variable) => self.leaf(name, self.builder.kernel.variables[*variable].ty, lengths)?,
+            Val::Cell { array, .. } => self.leaf(name, self.builder.kernel.arrays[*array].ty, lengths)?,
+            Val::Record(fields) => {
+                Val::Record(fields.iter().map(|it| self.allocate_like(it, name, lengths)).collect::<Flow<_>>()?)
+            }
+            Val::Sequence(first, length, _) => {
+                let Some(count) = length.constant() else { return self.unclear() };
+                Val::Sequence(Box::new(self.allocate_like(first, name, &[lengths, &[count]].concat())?), *length, false)
+            }
+            _ if lengths.is_empty() => Val::Pointer(true, Rc::default()),
+            _ => refuse!(self.span, "an array cannot hold references here; keep values, or indices"),
+        })
+    }
+
+    /// Moves on by `count` elements, and with `enter` leaves the sequence for that element.
+    pub fn advance(&mut self, first: &Val, count: Value, enter: bool) -> Val {
+        let mut moved = first.clone();
+        moved.each(&mut |part| {
+            if let Val::Cell { index, strides, .. } = part {
+                let stride = if enter { strides.remove(0) } else { strides[0] };
+                let distance = self.builder.compute(Op::Mul, &[count, Value::index(stride)]);
+                *index = self.builder.compute(Op::Add, &[*index, distance]);
+            }
+        });
+        moved
+    }
+
+    pub(super) fn number(&mut self, place: &Val) -> Flow<Value> {
+        let kernel = &self.builder.kernel;
+        Ok(match *place {
+            Val::Number(value) => value,
+            Val::Variable(variable) => self.builder.produce(Action::Get(variable), kernel.variables[variable].ty, &[]),
+            Val::Cell { array, index, .. } => {
+                self.builder.produce(Action::Load(array), kernel.arrays[array].ty, &[index])
+            }
+            Val::Reference(_) | Val::Pointer(..) => return self.target(place).and_then(|target| self.number(&target)),
+            _ => return self.unclear(),
+        })
+    }
+
+    pub(super) fn target(&mut self, reference: &Val) -> Flow<Val> {
+        if let Val::Reference(target) = self.read(reference, false)? { Ok(*target) } else { self.unclear() }
+    }
+
+    pub(super) fn sequence(&mut self, place: &Val) -> Flow<(Val, Value, bool)> {
+        match place {
+            Val::Sequence(first, length, is_fixed) => Ok(((**first).clone(), *length, *is_fixed)),
+            _ => self.target(place).and_then(|target| self.sequence(&target)),
+        }
+    }
+
+    pub(super) fn field(&self, record: &Val, position: usize) -> Flow<Val> {
+        match record {
+            Val::Record(fields) if position < fields.len() => Ok(fields[position].clone()),
+            _ => self.unclear(),
+        }
+    }
+
+    /// The value in a place. Without `copy`, its arrays stay where they are.
+    pub(super) fn read(&mut self, place: &Val, copy: bool) -> Flow<Val> {
+        Ok(match place {
+            Val::Cell { array, .. } if self.is_opaque(*array) => place.clone(),
+            Val::Variable(_) | Val::Cell { .. } => Val::Number(self.number(place)?),
+            Val::Record(fields) => Val::Record(fields.iter().map(|field| self.read(field, copy)).collect::<Flow<_>>()?),
+            Val::Sequence(.., false) if copy => {
+                let duplicate = self.allocate_like(place, "copy", &[])?;
+                self.write(&duplicate, place)?;
+                duplicate.fixed()
+            }
+            Val::Pointer(_, held) => {
+                let Some((mut form, variables)) = held.borrow().clone() else { return Ok(Val::UNIT.borrowed()) };
+                let values =
+                    variables.into_iter().map(|it| self.number(&Val::Variable(it))).collect::<Flow<Vec<_>>>()?;
+                let mut values = values.into_iter();
+                form.each_value(&mut |value| *value = values.next().unwrap_or(*value));
+                form
+            }
+            _ => place.clone(),
+        })
+    }
+
+    /// The value in a place that nothing will write again while the value is used.
+    pub(super) fn take(&mut self, place: &Val) -> Flow<Val> {
+        fn fix(value: Val) -> Val {
+            match value {
+                Val::Record(fields) => Val::Record(fields.into_iter().map(fix).collect()),
+                Val::Sequence(..) => value.fixed(),
+                other => other,
+            }
+        }
+        self.read(place, false).map(fix)
+    }
+
+    /// Atomics and accumulators, which only their methods reach.
+    fn is_opaque(&self, array: usize) -> bool {
+        use gangway_portable::Kind::*;
+        matches!(self.builder.kernel.kind_of(array), Some(Scatter | Accumulator | Accumulators))
+    }
+
+    pub(super) fn write(&mut self, place: &Val, source: &Val) -> Flow<()> {
+        match (place, source) {
+            (Val::Nowhere, _) => {}
+            (Val::Variable(variable), _) => {
+                self.number(source).map(|it| self.builder.perform(Action::Set(*variable), &[it]))?
+            }
+            (Val::Cell { array, index, .. }, _) => {
+                self.number(source).map(|value| self.builder.perform(Action::Store(*array), &[*index, value]))?;
+            }
+            (Val::Record(places), Val::Record(values)) if places.len() == values.len() => {
+                places.iter().zip(values).try_for_each(|(place, value)| self.write(place, value))?;
+            }
+            (Val::Places(places), Val::Sequence(first, ..)) => {
+                for (place, at) in places.iter().zip(0..) {
+                    let value = self.advance(first, Value::index(at), true);
+                    self.write(place, &value)?;
+                }
+            }
+            (Val::Sequence(to, length, _), Val::Sequence(from, ..)) => {
+                let copy = |this: &mut Self, at| {
+                    let (to, from) = (this.advance(to, at, true), this.advance(from, at, true));
+                    this.write(&to, &from)
+                };
+                match length.constant() {
+                    Some(short @ ..LOOPED_COPY) => (0..short).try_for_each(|at| copy(self, Value::index(at)))?,
+                    _ => self.repeat(*length, copy)?,
+                }
+            }
+            (Val::Pointer(is_shared, held), Val::Reference(_) | Val::Pointer(..)) => {
+                let target = self.target(source)?;
+                let mut form = if *is_shared { self.read(&target, false)? } else { target }.borrowed();
+                let mut values = Vec::new();
+                form.each_value(&mut |value| values.push(std::mem::replace(value, Value::Constant(value.ty(), 0))));
+                let mut held = held.borrow_mut();
+                let (first, variables) = held.get_or_insert_with(|| {
+                    (form.clone(), values.iter().map(|value| self.add_variable("reference", value.ty())).collect())
+                });
+                if *first != form {
+                    refuse!(
+                        self.span,
+                        "a reference cannot choose between different arrays or variables; index each in its own branch"
+                    );
+                }
+                variables
+                    .iter()
+                    .zip(values)
+                    .for_each(|(&variable, value)| self.builder.perform(Action::Set(variable), &[value]));
+            }
+            (Val::Pointer(..), _) => {
+                refuse!(self.span, "an iterator cannot be chosen or changed; write it in the head of its `for`")
+            }
+            _ => refuse!(self.span, "this cannot be changed here; keep it in a `let mut`, and write its type"),
+        }
+        Ok(())
+    }
+
+    /// A constant's value. `all` has what is at one place in each element of the arrays around it.
+    pub(super) fn known(&mut self, name: &str, all: &[&Known], lengths: &[u64]) -> Flow<Val> {
+        let inside = |position: Option<usize>| -> Vec<&Known> {
+            let parts = all.iter().map(|one| one.parts());
+            position.map_or_else(|| parts.clone().flatten().collect(), |at| parts.clone().map(|it| &it[at]).collect())
+        };
+        Ok(match all.first() {
+            None => Val::UNIT,
+            Some(Known::Number(value)) if lengths.is_empty() => Val::Number(*value),
+            Some(Known::Number(value)) => {
+                let bits = all.iter().filter_map(|one| if let Known::Number(it) = one { it.constant() } else { None });
+                Val::first_of(self.add_array(name, value.ty(), Home::Table(bits.collect())), lengths)
+            }
+            Some(Known::Record(fields)) => Val::Record(
+                (0..fields.len()).map(|at| self.known(name, &inside(Some(at)), lengths)).collect::<Flow<_>>()?,
+            ),
+            Some(Known::Array(elements)) => {
+                let first = self.known(name, &inside(None), &[lengths, &[elements.len() as u64]].concat())?;
+                Val::Sequence(Box::new(first), Value::index(elements.len() as u64), true)
+            }
+            Some(Known::Reference(_)) if lengths.is_empty() => self.known(name, &inside(None), &[])?.borrowed(),
+            Some(Known::Reference(_)) => {
+                refuse!(self.span, "an array cannot hold references here; keep values, or indices")
+            }
+        })
+    }
+
+    pub(super) fn array(&mut self, elements: Vec<Val>, ty: &Ty) -> Flow<Val> {
+        let constant = |value: &Val| {
+            if let Val::Number(it @ Value::Constant(..)) = value { Some(Known::Number(*it)) } else { None }
+        };
+        if let Some(all) = elements.iter().map(constant).collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) {
+            return self.known("array", &[&Known::Array(all)], &[]);
+        }
+        let array = self.allocate(ty, "array")?;
+        let (first, ..) = self.sequence(&array)?;
+        for (element, at) in elements.iter().zip(0..) {
+            let place = self.advance(&first, Value::index(at), true);
+            self.write(&place, element)?;
+        }
+        Ok(array.fixed())
+    }
+}

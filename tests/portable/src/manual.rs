@@ -1,0 +1,31 @@
+//! The example of docs/portable-kernels.md.
+
+use gangway_kernel::portable;
+
+#[portable]
+pub mod kernels {
+    use gangway_kernel::{Index, JavaEnum};
+
+    #[derive(JavaEnum, Clone, Copy)]
+    pub enum Norm {
+        Manhattan,
+        Euclidean,
+    }
+
+    fn pixel(image: &[f32], at: Index, dx: i32, dy: i32) -> f32 {
+        let x = (at.x() as i32 + dx).clamp(0, at.width() as i32 - 1) as usize;
+        let y = (at.y() as i32 + dy).clamp(0, at.height() as i32 - 1) as usize;
+        image[y * at.width() + x]
+    }
+
+    /// The strength of the edge at each pixel.
+    #[kernel(specialize(norm), check = image.require(&[at.width(), at.height()]))]
+    pub fn edges(at: Index, norm: Norm, image: &[f32], strength: &mut f32) {
+        let gx = pixel(image, at, 1, 0) - pixel(image, at, -1, 0);
+        let gy = pixel(image, at, 0, 1) - pixel(image, at, 0, -1);
+        *strength = match norm {
+            Norm::Manhattan => gx.abs() + gy.abs(),
+            Norm::Euclidean => (gx * gx + gy * gy).sqrt(),
+        };
+    }
+}
