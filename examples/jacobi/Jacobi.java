@@ -20,25 +20,12 @@ public final class Jacobi {
     /** Even, so that each round ends in the grid that it began with. */
     private static final int SWEEPS_PER_ROUND = 100;
 
-    private static final String SOURCE = """
-            __kernel void relax(__global const float* old, __global float* new) {
-                size_t x = get_global_id(0), y = get_global_id(1), width = get_global_size(0), i = y * width + x;
-                bool on_rim = x == 0 || y == 0 || x == width - 1 || y == get_global_size(1) - 1;
-                new[i] = on_rim ? old[i] : 0.25f * (old[i - 1] + old[i + 1] + old[i - width] + old[i + width]);
-            }
-
-            __kernel void compare(__global const float* old, __global const float* new, __local float* change) {
-                size_t i = get_global_id(0);
-                *change = fmax(*change, fabs(new[i] - old[i]));
-            }
-            """;
-
     private final Kernel relax;
     private final Kernel compare;
 
     private Jacobi(Path plugIn) {
-        relax = Kernel.rust(plugIn, "relax").or(Kernel.openCl(SOURCE, "relax"));
-        compare = Kernel.rust(plugIn, "compare").or(Kernel.openCl(SOURCE, "compare"));
+        relax = Kernel.rust(plugIn, "relax");
+        compare = Kernel.rust(plugIn, "compare");
     }
 
     /** Relaxes the grid until no cell changes by more than the tolerance, and returns the number of tests. */

@@ -28,21 +28,6 @@ public final class Mandelbrot {
     private static final float BOTTOM = -1f;
     private static final float PITCH = 2f / HEIGHT;
 
-    private static final String SOURCE = """
-            // Without fused multiply-adds, every device gives the same picture.
-            #pragma OPENCL FP_CONTRACT OFF
-            __kernel void escape(float left, float bottom, float pitch, int top, int limit, __global int* steps) {
-                int column = get_global_id(0), row = get_global_id(1), count = 0;
-                float cx = left + column * pitch, cy = bottom + (top + row) * pitch, x = 0, y = 0;
-                for (; count < limit && x * x + y * y <= 4; count++) {
-                    float next = x * x - y * y + cx;
-                    y = 2 * x * y + cy;
-                    x = next;
-                }
-                steps[row * get_global_size(0) + column] = count;
-            }
-            """;
-
     /** One queue's part of the work. A queue runs one task at a time, so this needs no lock. */
     private static final class Share {
         private final Device device;
@@ -59,7 +44,7 @@ public final class Mandelbrot {
 
     /** Takes the Rust library and the picture's file. */
     public static void main(String[] args) throws IOException {
-        Kernel escape = Kernel.rust(Path.of(args[0]), "escape").or(Kernel.openCl(SOURCE, "escape"));
+        Kernel escape = Kernel.rust(Path.of(args[0]), "escape");
         // QueuePool.create would use the CPU through one device only. This example wants to show them all.
         List<Device> devices = Device.selector().supporting(escape).list();
         int[] steps = new int[WIDTH * HEIGHT];
