@@ -14,11 +14,13 @@ fetch_intel() {
 
 # Given a library and not a folder, the loader takes it as the only driver.
 case ${1:-} in
-    intel)
+    intel | with-intel)
         [[ $OSTYPE == linux-gnu* && $HOSTTYPE == x86_64 ]] || skip "Intel's OpenCL runtime is for Linux on x86-64"
         folder=$(cached "intel-opencl-$intel_version" fetch_intel) || skip "fetching Intel's runtime needs a conda client"
         export OCL_ICD_VENDORS=$folder/lib/intel-ocl-cpu/libintelocl.so
         export LD_LIBRARY_PATH=$folder/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+        # `with-intel COMMAND` runs any command on it.
+        [[ $1 == intel ]] || exec "${@:2}"
         ;;
     rusticl)
         install_packages mesa-opencl-icd

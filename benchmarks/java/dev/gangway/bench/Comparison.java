@@ -11,7 +11,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.runner.Runner;
@@ -22,6 +24,10 @@ import org.openjdk.jmh.runner.options.TimeValue;
 
 /** Measures a row: every side in forks of its own, so that one's spinning threads never slow another. */
 final class Comparison {
+    /** Marks a workload whose row has the geometric mean of its cases, and not the worst. */
+    interface MeanOfCases {
+    }
+
     private final Row row;
     private final int rounds;
     private final List<String> profilers;
@@ -39,7 +45,20 @@ final class Comparison {
         for (Row.Case which : row.cases()) {
             outcomes.add(measure(which));
         }
+        if (MeanOfCases.class.isAssignableFrom(row.ours().workload())) {
+            return mean(outcomes);
+        }
         return Collections.min(outcomes, Comparator.comparingDouble(Outcome::speedup));
+    }
+
+    private Outcome mean(List<Outcome> outcomes) {
+        ToDoubleFunction<ToDoubleFunction<Outcome>> mean = figure -> Math.exp(
+                outcomes.stream().mapToDouble(figure).map(Math::log).average().orElseThrow());
+        String each = outcomes.stream().map(one -> "%s %.2f".formatted(one.worstCase(), one.speedup()))
+                .collect(Collectors.joining(", "));
+        return new Outcome(row.name(), row.work() + "; the geometric mean of " + each, "", outcomes.get(0).peer(),
+                mean.applyAsDouble(Outcome::nanos), mean.applyAsDouble(Outcome::peerNanos),
+                mean.applyAsDouble(Outcome::lowest), mean.applyAsDouble(Outcome::highest), row.target());
     }
 
     private Outcome measure(Row.Case which) throws IOException {
@@ -87,6 +106,9 @@ final class Comparison {
                 .jvmArgs(jvmOptions.toArray(String[]::new)).shouldFailOnError(true).output(log.toString());
         if (ChainsSignals.class.isAssignableFrom(side.workload())) {
             options.jvm(ChainsSignals.launcher(folder).toString());
+        }
+        if (IntelRuntime.class.isAssignableFrom(side.workload())) {
+            options.jvm(IntelRuntime.launcher(folder).toString());
         }
         if (side.isOnJdk25()) {
             String home = System.getProperty("gangway.bench.jdk25", "");

@@ -25,7 +25,7 @@ final class Rows {
     }
 
     static List<Row> all() {
-        return Stream.of(headline(), further(), Scaling.rows()).flatMap(List::stream).toList();
+        return Stream.of(headline(), further(), PortableRows.rows(), Scaling.rows()).flatMap(List::stream).toList();
     }
 
     static List<Row> headline() {
