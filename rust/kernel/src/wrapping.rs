@@ -23,7 +23,7 @@ macro_rules! for_integers {
 fn bits<T>(value: &T) -> Option<u64> {
     for_integers!(I => {
         if let Some(integer) = view::<T, I>(value) {
-            return Some(i128::try_from(integer).ok()? as u64);
+            return Some(integer as i128 as u64);
         }
     });
     None

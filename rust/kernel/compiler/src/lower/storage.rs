@@ -14,6 +14,9 @@ use crate::types::{Shape, Ty};
 /// A shorter array is copied without a loop.
 const LOOPED_COPY: u64 = 5;
 
+/// Once a pointer is written: the form of its value, and the variables for what can differ.
+type Held = Option<(Val, Vec<usize>)>;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Val {
     Number(Value),
@@ -29,8 +32,8 @@ pub enum Val {
     /// An array or a slice: its first element, its length, and whether nothing will change it.
     Sequence(Box<Val>, Value, bool),
     Reference(Box<Val>),
-    /// A place for a reference, with whether that is shared. Once written, it has the value's form and its variables.
-    Pointer(bool, Rc<RefCell<Option<(Val, Vec<usize>)>>>),
+    /// A place for a reference, with whether that is shared.
+    Pointer(bool, Rc<RefCell<Held>>),
     /// A `u32` or `u64` count of items.
     Iterator(Value, Rc<Items>),
     /// `_` on the left of `=`.
