@@ -2,8 +2,8 @@
 
 use std::f32::consts;
 
-use super::Active;
 use super::simd::{Lane, Simd};
+use super::{Active, detached};
 
 /// Adding it leaves the nearest integer in a float's low bits.
 const ROUNDER: f32 = 12_582_912.0;
@@ -54,7 +54,7 @@ fn mended<S: Simd>(s: S, quick: S::Narrow, x: S::Narrow, lanes: S::Mask, exact: 
         lanes.for_each(|lane| f32::set(s, &mut values, lane, exact(f32::get(s, &x, lane))));
         values
     }
-    if s.any(lanes) { mend(s, quick, x, Active::of(s, lanes), exact) } else { quick }
+    if s.any(lanes) { detached(mend(s, detached(quick), detached(x), Active::of(s, lanes), exact)) } else { quick }
 }
 
 /// For `x` from -104 to 89: the `n` and `p` of `e^x = 2^n (1 + p)`, by Taylor's series.

@@ -2,8 +2,8 @@
 
 use std::mem::MaybeUninit;
 
-use super::Active;
 use super::simd::{Lane, Simd};
+use super::{Active, detached};
 
 /// How many vectors a [`Memo`] keeps.
 const REMEMBERED: usize = 128;
@@ -147,7 +147,7 @@ pub fn gather_slowly<S: Simd, T: Lane>(
         lanes.for_each(|lane| T::set(s, &mut values, lane, elements[(u64::get(s, index, lane) - start) as usize]));
         values
     }
-    outlined(s, elements, start, &index, Active::of(s, mask))
+    detached(outlined(s, elements, start, &index, Active::of(s, mask)))
 }
 
 #[inline(always)]

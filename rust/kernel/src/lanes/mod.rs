@@ -50,8 +50,15 @@ macro_rules! __with_lanes {
 
 /// Marks a path as seldom taken.
 #[cold]
-#[inline(always)]
+#[inline(never)]
 pub fn cold() {}
+
+/// A copy that the optimiser keeps. Without it, a slow path's call would put the quick path's result in memory too.
+#[inline(always)]
+fn detached<T: Copy>(value: T) -> T {
+    // SAFETY: it is a local.
+    unsafe { std::ptr::read_volatile(&value) }
+}
 
 #[inline(always)]
 pub fn first_lanes<S: Simd>(s: S, count: u64) -> S::Mask {

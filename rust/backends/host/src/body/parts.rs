@@ -41,7 +41,7 @@ pub(super) fn of_group(size: [u64; 3], group: [u64; 3], number: u64) -> impl Ite
 }
 
 /// Rounds a number of indices up, so that pieces of that length start on the borders that suit a body best: planes,
-/// bands of rows, rows or cache lines.
+/// bands of rows, rows, cache lines or vectors.
 pub(super) fn round_piece(range: &Range, indices: u64) -> u64 {
     let [width, height, _] = range.size();
     let (plane, band) = (width * height, width.saturating_mul(4));
@@ -53,6 +53,8 @@ pub(super) fn round_piece(range: &Range, indices: u64) -> u64 {
         width
     } else if indices >= 512 {
         64
+    } else if indices >= 32 {
+        32
     } else {
         1
     };

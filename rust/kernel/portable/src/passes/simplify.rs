@@ -199,6 +199,15 @@ impl Pass {
             }
             return true;
         }
+        // What follows an exit needs no mask of its own.
+        let leaves =
+            |side: usize| statement.blocks[side].last().is_some_and(|it| matches!(it.action, Action::Break(_)));
+        if let Some(side) = (0..2).find(|&side| leaves(side) && !leaves(1 - side)) {
+            let mut blocks = vec![Vec::new(), Vec::new()];
+            blocks[side] = self.inner(|pass| _ = pass.block(&statement.blocks[side]));
+            self.builder.nest(Action::If, None, &[condition], blocks);
+            return self.block(&statement.blocks[1 - side]);
+        }
         let mut goes_on = false;
         let blocks = statement.blocks.iter().map(|block| self.inner(|pass| goes_on |= pass.block(block))).collect();
         self.builder.nest(Action::If, None, &[condition], blocks);
