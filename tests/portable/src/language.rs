@@ -188,6 +188,81 @@ pub mod kernels {
         }
     }
 
+    type Real = f64;
+
+    struct Random(u64);
+
+    impl Random {
+        const FACTOR: u64 = 0x5851_f42d_4c95_7f2d;
+
+        fn new(seed: impl Into<u64>) -> Self {
+            Self(seed.into() | 1)
+        }
+
+        fn real(&mut self) -> Real {
+            self.0 = self.0.wrapping_mul(Self::FACTOR).rotate_left(7) + 1;
+            Real::from_bits(self.0 >> 12 | 1f64.to_bits()) - 1.
+        }
+    }
+
+    struct Grid<'a> {
+        cells: &'a [i64],
+        width: usize,
+    }
+
+    impl Grid<'_> {
+        fn at(&self, (x, y): (usize, usize)) -> i64 {
+            self.cells[y * self.width + x]
+        }
+    }
+
+    fn blend<T>(a: T, b: T) -> T
+    where
+        T: Copy + From<u8> + Add<Output = T> + Mul<T, Output = T>,
+    {
+        a * T::from(3) + b
+    }
+
+    fn sort(values: &mut [u16]) {
+        for i in 1..values.len() {
+            let mut j = i;
+            while j > 0 && values[j - 1] > values[j] {
+                values.swap(j - 1, j);
+                j -= 1;
+            }
+        }
+    }
+
+    #[kernel]
+    pub fn sundries(at: Index, _armed: bool, data: &[i64], #[per_index(4)] out: &mut [i64]) {
+        const COUNT: usize = 5;
+        let (mut random, grid) = (Random::new(at.linear() as u32), Grid { cells: data, width: at.width() });
+        let (mut window, mut seen, mut best) = ([[0; COUNT]; 2], [false; 4], None);
+        for k in 0..COUNT {
+            window[k % 2][k] = grid.at((at.x() + k, at.y())) as u16;
+            let real = random.real();
+            seen[(real * 4.0) as usize] = true;
+            if best.is_none() || real > 0.5 {
+                best = Some((k, real));
+            }
+        }
+        sort(&mut window[at.x() & 1]);
+        let (k, real) = best.expect("the loop has run");
+        let sign;
+        if (0.25..0.75).contains(&real) && !seen[k % 4] {
+            sign = -1;
+        } else {
+            sign = std::cmp::max(k as i32, 2).pow(2).rem_euclid(5);
+        }
+        assert_eq!(window.len(), 2, "it has {} rows", window.len());
+        let own = &data[at.linear()];
+        out[0] = blend(window[0][COUNT - 1], window[1][3]) as i64 * sign as i64;
+        out[1] = (blend(real, f64::EPSILON).clamp(0.1, 2.0).to_degrees() * 1e6).round() as i64;
+        out[2] = own.checked_mul(*own).unwrap_or(own.signum()) + own.unsigned_abs().isqrt() as i64 + own.div_euclid(-7);
+        out[3] =
+            (*own as i8).saturating_add_unsigned(at.x() as u8) as i64 + (at.x() as u8 * 3).next_power_of_two() as i64;
+    }
+
     #[cfg(test)]
     #[allow(dead_code)]
     fn only_for_tests() -> Vec<String> {

@@ -12,12 +12,18 @@ pub use parameters::kernels::*;
 /// It takes whether it may fail, some data, and its index's four results.
 pub type Function = fn(Index, bool, &[i64], &mut [i64]);
 
-pub const WRITTEN: &[(&str, Function)] =
-    &[("structs", structs), ("enums", enums), ("iterators", iterators), ("constants", constants), ("faults", faults)];
+pub const WRITTEN: &[(&str, Function)] = &[
+    ("structs", structs),
+    ("enums", enums),
+    ("iterators", iterators),
+    ("constants", constants),
+    ("faults", faults),
+    ("sundries", sundries),
+];
 
 macro_rules! export_with {
     ($($random:tt)*) => {
-        gangway_kernel::export!($($random)* structs, enums, iterators, constants, faults, edges, tally, shares, function);
+        gangway_kernel::export!($($random)* structs, enums, iterators, constants, faults, sundries, edges, tally, shares, function);
     };
 }
 

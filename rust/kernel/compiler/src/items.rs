@@ -14,7 +14,7 @@ pub const PRELUDE: usize = 0;
 const MODULE: usize = 1;
 /// The traits of the standard library that a module may implement.
 const TRAITS: &str = "Add Sub Mul Div Rem Neg Not BitAnd BitOr BitXor Shl Shr AddAssign SubAssign MulAssign DivAssign \
-    RemAssign BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign Index IndexMut PartialEq Eq Clone Copy Default From";
+    RemAssign BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign Index PartialEq Eq Clone Copy Default From";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Named {

@@ -30,7 +30,7 @@ fn arithmetic(op: BinOp) -> Option<(Op, &'static str, bool)> {
 }
 
 fn of_trait(this: &Ty, name: &str, span: Span) -> Wanted {
-    let method = name.replace("Assign", "_assign").replace("Mut", "_mut").to_lowercase();
+    let method = name.replace("Assign", "_assign").to_lowercase();
     Wanted { this: this.clone(), name: method, of_trait: Some(name.into()), span }
 }
 
