@@ -33,8 +33,9 @@ fn an_operation_that_waits_leaves_a_virtual_thread() {
         &java("#[operation(waits)] fn map(queue: Handle<Queue>, call: &impl Packed) -> Result<i64> {}"),
         &[
             "static long map(long queue, Call call) {",
-            "return Blocking.call(() -> mapNow(queue, call.count, call.words, call.objects));",
-            "private static native long mapNow(long queue, int count, long[] words, Object[] objects);",
+            "return Blocking.call(errand -> mapNow(errand, queue, call.count, call.words, call.objects));",
+            "return mapNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);",
+            "private static native long mapNow(long errand, long queue, int count, long[] words, Object[] objects);",
         ],
     );
 }
@@ -55,7 +56,7 @@ fn shared_items_become_constants() {
 fn comments_stay_text_and_lines_stay_short() {
     let parameters: String = (0..20).map(|index| format!("number_{index}: i64, ")).collect();
     let doc = r"Ends */ at \u000a `a < b` @deprecated. ".repeat(9);
-    let java = java(&format!("/// {doc}\n#[operation(waits)] fn long_one({parameters}) {{}}"));
+    let java = java(&format!("/// {doc}\n#[operation(waits)] fn long_one({parameters}) -> Result<()> {{}}"));
     assert_has(&java, &["Ends *&#47; at &#92;u000a <code>a &lt; b</code> &#64;deprecated.", "number19"]);
     assert!(java.lines().all(|line| line.len() <= 120 && line == line.trim_end()), "{java}");
 }

@@ -24,6 +24,7 @@ final class DeviceBench {
         DeviceBench bench = new DeviceBench(arguments[0]);
         Rig rig = new Rig(device);
         new KernelRows(rig, bench).measure();
+        new TranslationRows(rig, bench).measure();
         new CallRows(rig, bench).measure();
         System.exit(bench.failed ? 1 : 0);
     }

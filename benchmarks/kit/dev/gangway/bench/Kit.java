@@ -117,7 +117,8 @@ final class Kit {
         String scratch = System.getProperty("java.io.tmpdir");
         List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/java", "-Xmx2g",
                 "-cp", System.getProperty("java.class.path"), "--enable-native-access=ALL-UNNAMED",
-                "-Djava.io.tmpdir=" + scratch, "-Dorg.lwjgl.opencl.libname=libOpenCL.so.1"));
+                "-Djava.io.tmpdir=" + scratch, "-Dorg.lwjgl.opencl.libname=libOpenCL.so.1",
+                "-Dkit=" + System.getProperty("kit")));
         command.addAll(List.of(arguments));
         try {
             Path output = Files.createTempFile("output", ".txt");

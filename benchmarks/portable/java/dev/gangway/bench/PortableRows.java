@@ -1,7 +1,6 @@
 package dev.gangway.bench;
 
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The comparisons of portable kernels. Each is the geometric mean over six kernels. */
 final class PortableRows {
@@ -24,7 +23,7 @@ final class PortableRows {
     }
 
     private static Row row(String name, double target, Side ours, Side peer) {
-        Row.Case[] cases = Stream.of("mandelbrot", "nbody", "options", "sobel", "kmeans", "sparse")
+        Row.Case[] cases = PortableInputs.NAMES.stream()
                 .map(kernel -> Row.Case.of(kernel, "name", kernel)).toArray(Row.Case[]::new);
         return Row.of(name, "six portable kernels, resident", target, ours, peer).cases(cases).paced(1, 2, 1);
     }

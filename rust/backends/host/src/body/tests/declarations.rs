@@ -136,7 +136,7 @@ fn faults_are_named() {
         (|d| d.kernels[0].0.parameter_count = 256, "the limit is 255"),
         (|d| d.parameters[0].0.name = c"\xff".as_ptr(), "no name in UTF-8"),
         (|d| d.parameters[0].0.name = c"out".as_ptr(), "two parameters are `out`"),
-        (|d| d.parameters[0].0.kind = 8, "`n`: kind 8 with type 1"),
+        (|d| d.parameters[0].0.kind = 99, "`n`: kind 99 with type 1"),
         (|d| d.parameters[0].0.r#type = 0, "with type 0"),
         (|d| d.parameters[0].0.width = 2, "its width is 2"),
         (|d| d.parameters[0].0.per_index = 2, "only a share"),
