@@ -1,5 +1,6 @@
 package dev.gangway.bench;
 
+import dev.gangway.DataRegion;
 import dev.gangway.Kernel;
 import dev.gangway.Range;
 import dev.gangway.Var;
@@ -35,13 +36,15 @@ final class TranslationRows {
             Var.of(inputs.out()).copyOut(), Var.of(expected).copyOut()};
         Range range = inputs.range();
         Kernel portable = Kernel.rust(folder.resolve("libportable_bench.so"), name);
-        rig.queue.enter(data);
         Work ours = rig.ours(portable, range, inputs.n(), inputs.ints(), inputs.a(), inputs.b(), inputs.out());
         // The same division and root, so that the results agree.
         Work peer = rig.ours(written.buildOptions("-cl-fp32-correctly-rounded-divide-sqrt"), range, inputs.n(),
                 inputs.ints(), inputs.a(), inputs.b(), expected);
-        double[] nanos = Duel.time(ours, peer);
-        rig.queue.exit(data);
+        double[] nanos;
+        DataRegion region = rig.queue.data(data);
+        try (region) {
+            nanos = Duel.time(ours, peer);
+        }
         Rig.requireClose(expected, inputs.out());
         return List.of(Format.time(nanos[0]), Format.time(nanos[1]), Format.number(nanos[1] / nanos[0]));
     }

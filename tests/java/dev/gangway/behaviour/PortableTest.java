@@ -64,8 +64,9 @@ class PortableTest {
                 float[] strength = new float[image.length];
                 queue.launch(kernel, Range.of(width, height), norm, image, strength);
                 assertArrayEquals(edges(norm, image, width), strength);
+                assertEquals(norm.ordinal() == 0 ? SpecializationKind.SPECIALIZED : SpecializationKind.POLYMORPHIC,
+                        kernel.specialization(device));
             }
-            assertEquals(SpecializationKind.SPECIALIZED, kernel.specialization(device));
             assertTrue(queue.stats().kernelNanos() > 0);
         }
     }
@@ -137,7 +138,7 @@ class PortableTest {
                 "the len is 2");
         refused(IllegalArgumentException.class, () -> queue.launch(PICK, Range.of(5), 1, new int[5], middle, picked),
                 "picked");
-        queue.exit(Var.of(table));
+        queue.exit(Var.of(table).delete());
     }
 
     @OnEveryDevice
