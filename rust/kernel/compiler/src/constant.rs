@@ -8,7 +8,7 @@ use proc_macro2::Span;
 use syn::Result;
 
 use crate::check::{Checker, Context};
-use crate::lower::{Lowerer, Stop, Val};
+use crate::lower::{Lowerer, Owner, Stop, Val};
 use crate::program::Program;
 use crate::refuse;
 use crate::tree::Instance;
@@ -51,7 +51,7 @@ pub fn evaluate<'a>(program: &'a Program<'a>, instance: Rc<Instance>) -> Result<
         Err(Stop::Refused(error)) => return Err(error),
         Err(Stop::Diverged) => Val::Nowhere,
     };
-    let kernel = lowerer.builder.finish();
+    let kernel = lowerer.finish();
     let mut machine = Machine { kernel: &kernel, values: HashMap::new(), cells: HashMap::new(), steps: 0 };
     machine.run(&kernel.body).and_then(|_| machine.known(&value, &[])).ok_or_else(|| failure(span))
 }
@@ -127,9 +127,10 @@ impl Machine<'_> {
         self.step()?;
         Some(match value {
             Val::Number(number) => Known::Number(self.value(*number)),
-            Val::Cell { array, index, strides } => {
+            Val::Cell { home, index, strides, .. } => {
+                let Owner::Array(array) = Owner::of(self.value(*home))? else { return None };
                 let offset: u64 = strides.iter().zip(positions).map(|(stride, position)| stride * position).sum();
-                Known::Number(self.load(*array, self.value(*index).constant()? + offset)?)
+                Known::Number(self.load(array, self.value(*index).constant()? + offset)?)
             }
             Val::Record(fields) => {
                 Known::Record(fields.iter().map(|field| self.known(field, positions)).collect::<Option<_>>()?)

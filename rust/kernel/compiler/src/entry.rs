@@ -113,8 +113,8 @@ pub fn lower<'a>(program: &'a Program<'a>, function: usize) -> Result<Entry> {
             lowerer.builder.perform(Action::Store(array), &[index, value]);
         }),
     }
-    (entry.places, entry.kernel) =
-        (lowerer.places, gangway_portable::passes::optimize(lowerer.builder.finish(), false));
+    entry.places = std::mem::take(&mut lowerer.places);
+    entry.kernel = gangway_portable::passes::optimize(lowerer.finish(), false);
     if entry.kernel.local_bytes() > MAX_LOCAL_BYTES {
         refuse!(
             span,
@@ -172,11 +172,11 @@ fn argument(
     let (array, linear) =
         (lowerer.add_array(&name, ty, Home::Parameter(position)), Value::Input(Type::U64, Input::Linear));
     let sequence = |first, length, is_fixed| Val::Sequence(Box::new(first), length, is_fixed);
-    let first = taken.width.map_or(Val::first_of(array, &[0]), |_| {
-        sequence(Val::first_of(array, &[0, width]), Value::index(width), false)
+    let first = taken.width.map_or(lowerer.first_of(array, &[0]), |_| {
+        sequence(lowerer.first_of(array, &[0, width]), Value::index(width), false)
     });
     Ok(match (kind, per_index(input)) {
-        (Kind::Block, _) => sequence(Val::first_of(array, &[width]), Value::index(width), true),
+        (Kind::Block, _) => sequence(lowerer.first_of(array, &[width]), Value::index(width), true),
         (Kind::Accumulator, _) => sequence(first, Value::index(1), false).borrowed(),
         (Kind::Share, None) if taken.width.is_some() => lowerer.advance(&first, linear, true).borrowed(),
         (Kind::Share, None) => {

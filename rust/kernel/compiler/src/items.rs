@@ -14,7 +14,8 @@ pub const PRELUDE: usize = 0;
 const MODULE: usize = 1;
 /// The traits of the standard library that a module may implement.
 const TRAITS: &str = "Add Sub Mul Div Rem Neg Not BitAnd BitOr BitXor Shl Shr AddAssign SubAssign MulAssign DivAssign \
-    RemAssign BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign Index PartialEq Eq Clone Copy Default From";
+    RemAssign BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign Index IndexMut PartialEq Eq Clone Copy Default \
+    From";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Named {
@@ -251,6 +252,7 @@ impl<'a> Items<'a> {
             "Option" | "Result" => Named::Adt(self.standard(name)),
             "None" | "Some" => Named::Variant(self.standard("Option"), usize::from(name == "Some")),
             "Ok" | "Err" => Named::Variant(self.standard("Result"), usize::from(name == "Err")),
+            "size_of" => self.scopes[PRELUDE].names["mem_size_of"].clone(),
             _ => Named::External(vec![name.to_owned()]),
         }
     }

@@ -101,6 +101,10 @@ fn apply(Rewrite { change, ty, is_generic }: &Rewrite, expr: &mut Expr) {
             match method.method.to_string().as_str() {
                 "abs" | "pow" => return method.method = format_ident!("wrapping_{}", method.method),
                 "next_power_of_two" => quote_spanned!(span=> #receiver.checked_next_power_of_two().unwrap_or(0)),
+                "next_multiple_of" => {
+                    let step = &method.args[0];
+                    quote_spanned!(span=> match (#receiver.clone(), #step) { (value, step) => #number::div_ceil(value, step).wrapping_mul(step) })
+                }
                 _ if *is_generic => return,
                 "sum" => fold(quote_spanned!(span=> 0), quote_spanned!(span=> wrapping_add)),
                 _ => fold(quote_spanned!(span=> 1), quote_spanned!(span=> wrapping_mul)),

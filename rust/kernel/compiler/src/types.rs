@@ -2,7 +2,7 @@
 
 use gangway_portable::Type;
 
-use crate::items::Items;
+use crate::items::{Items, PRELUDE};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Ty {
@@ -105,6 +105,9 @@ impl Ty {
             Shape::Tuple => format!("({})", list.join(", ")),
             Shape::Array | Shape::Slice => format!("[{}]", list.join("; ")),
             Shape::Reference { mutable } => format!("&{}{}", if mutable { "mut " } else { "" }, list[0]),
+            Shape::Adt(adt) if items.adts[adt].scope == PRELUDE => {
+                generic(items.adts[adt].name.to_string().replace('_', "::"))
+            }
             Shape::Adt(adt) => generic(items.adts[adt].name.to_string()),
             Shape::Constant(value) => value.to_string(),
             Shape::Atomic => format!("Atomic{}", list[0].to_uppercase()),

@@ -61,7 +61,8 @@ impl Checker<'_> {
         let Some(syn::TypeParamBound::Trait(bound)) = first.and_then(|first| first.bounds.first()) else { return true };
         match self.table.class(&generics[0]) {
             _ if bound.path.is_ident("Plain") => {
-                matches!(self.shape(&generics[0]), Some(Shape::Scalar(_) | Shape::Tuple))
+                matches!(self.shape(&generics[0]), Some(Shape::Scalar(_) | Shape::Size(_) | Shape::Tuple))
+                    || matches!(self.table.class(&generics[0]), Some(Class::Integer | Class::Float))
                     || matches!(self.shape(&generics[0]), Some(Shape::Adt(adt)) if self.program.items.adts[adt].scope != PRELUDE)
             }
             Some(Class::Integer) => !bound.path.is_ident("Float"),
@@ -266,7 +267,7 @@ impl Checker<'_> {
         let Node::Call(function, ..) = *call.node else { return };
         let function = &self.program.items.functions[function];
         if function.scope == PRELUDE
-            && ["abs", "pow", "sum", "product", "next_power_of_two"].iter().any(|it| function.name == it)
+            && ["abs", "pow", "sum", "product", "next_power_of_two", "next_multiple_of"].iter().any(|it| function.name == it)
         {
             self.changes.push((whole, Change::Method, call.ty.clone()));
         }
@@ -307,7 +308,7 @@ impl Checker<'_> {
                         return Ok((
                             wanted,
                             candidates,
-                            if let Some(mutable) = borrow { receiver.borrowed(mutable) } else { receiver },
+                            if let Some(mutable) = borrow { self.borrow(receiver, mutable)? } else { receiver },
                         ));
                     }
                 }

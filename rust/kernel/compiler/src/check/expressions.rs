@@ -154,7 +154,7 @@ impl Checker<'_> {
                 Ok(Expr::new(Node::Array(places), Ty::Known(Shape::Array, vec![element, length]), span))
             }
             _ => match self.expr(left, None)? {
-                place if place.is_place() => Ok(place),
+                place if place.is_place() => self.mutably(place),
                 _ => refuse!(span, "this cannot be assigned to here; take the value apart with `let`"),
             },
         }
@@ -183,7 +183,8 @@ impl Checker<'_> {
             }
             syn::Expr::Reference(it) => {
                 let target = hint.as_ref().and_then(|hint| self.target(hint));
-                return Ok(self.expr(&it.expr, target.as_ref())?.borrowed(it.mutability.is_some()));
+                let place = self.expr(&it.expr, target.as_ref())?;
+                return self.borrow(place, it.mutability.is_some());
             }
             syn::Expr::Tuple(it) => {
                 let fields = it.elems.iter().enumerate().map(|(at, field)| match inner(at, &[Shape::Tuple]) {

@@ -7,6 +7,7 @@ use syn::{BinOp, Result, UnOp};
 
 use super::calls::Wanted;
 use super::{Checker, start_of};
+use crate::items::{PRELUDE, trait_of};
 use crate::plain::Change;
 use crate::refuse;
 use crate::tree::{Comparison, Expr, Node};
@@ -30,7 +31,7 @@ fn arithmetic(op: BinOp) -> Option<(Op, &'static str, bool)> {
 }
 
 fn of_trait(this: &Ty, name: &str, span: Span) -> Wanted {
-    let method = name.replace("Assign", "_assign").to_lowercase();
+    let method = name.replace("Assign", "_assign").replace("Mut", "_mut").to_lowercase();
     Wanted { this: this.clone(), name: method, of_trait: Some(name.into()), span }
 }
 
@@ -91,6 +92,7 @@ impl Checker<'_> {
     fn operate(&mut self, whole: &syn::Expr, binary: &syn::ExprBinary, left: Expr, right: Expr) -> Result<Expr> {
         let (span, sign) = (left.span, binary.op.span());
         let Some((op, name, assigns)) = arithmetic(binary.op) else { return self.compare(binary.op, left, right) };
+        let left = if assigns { self.mutably(left)? } else { left };
         if !self.is_primitive(&left.ty) || !self.is_primitive(&right.ty) {
             let wanted = of_trait(&left.ty, name, sign);
             return self.operator_call(&wanted, vec![if assigns { left.borrowed(true) } else { left }, right]);
@@ -161,5 +163,35 @@ impl Checker<'_> {
         };
         let target = self.target(&call.ty).unwrap_or(Ty::UNIT);
         Ok(Expr::new(Node::Deref(call), target, span))
+    }
+
+    /// The same place to be written, which `IndexMut` reaches where `Index` did.
+    pub(super) fn mutably(&mut self, Expr { node, ty, span }: Expr) -> Result<Expr> {
+        let items = &self.program.items;
+        let is_index = |function: usize| {
+            let implemented = items.functions[function].owner.and_then(|owner| trait_of(items.impls[owner].0));
+            implemented.is_some_and(|it| it.ident == "Index")
+        };
+        let is_cut = |function: usize| items.functions[function].scope == PRELUDE && items.functions[function].name == "cut";
+        let node = match *node {
+            Node::Field(base, position) => Node::Field(self.mutably(base)?, position),
+            Node::Element(base, index) => Node::Element(self.mutably(base)?, index),
+            Node::Deref(reference) => Node::Deref(self.mutably(reference)?),
+            Node::Borrow(target) => Node::Borrow(self.mutably(target)?),
+            Node::Call(function, _, mut arguments) if is_index(function) && arguments.len() == 2 => {
+                let (base, _) = self.peel(arguments.remove(0));
+                let wanted = of_trait(&base.ty, "IndexMut", span);
+                return self.mutably(base).and_then(|base| self.operator_call(&wanted, vec![base.borrowed(true), arguments.remove(0)]));
+            }
+            Node::Call(function, generics, arguments) if is_cut(function) => {
+                Node::Call(function, generics, arguments.into_iter().map(|it| self.mutably(it)).collect::<Result<_>>()?)
+            }
+            other => other,
+        };
+        Ok(Expr::new(node, ty, span))
+    }
+
+    pub(super) fn borrow(&mut self, place: Expr, mutable: bool) -> Result<Expr> {
+        Ok(if mutable { self.mutably(place)? } else { place }.borrowed(mutable))
     }
 }

@@ -316,6 +316,10 @@ impl<'a> Checker<'a> {
                 Some(Shape::Size(ty)) => Ty::of(Shape::Size(ty.integer(name == "Signed"))),
                 _ => self.any(),
             }),
+            ("Bytes", _) if is_prelude => {
+                let length = number.scalar().map_or_else(|| self.any(), |ty| Ty::of(Shape::Constant(ty.bytes())));
+                Some(Ty::Known(Shape::Array, vec![Ty::of(Shape::Scalar(Type::U8)), length]))
+            }
             _ => Ty::primitive(name),
         })
     }

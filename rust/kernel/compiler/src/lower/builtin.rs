@@ -15,8 +15,8 @@ pub enum Items {
     Numbers(Value, Value),
     /// References to the elements from this one on.
     Elements(Val),
-    /// Slices: the first element, their length, and the distance between their starts.
-    Pieces(Val, Value, Value),
+    /// Slices: the first element, their length, the distance between their starts, and where one is cut short.
+    Pieces(Val, Value, Value, Option<Value>),
     /// Those at `start + position * step`.
     Picked(Rc<Items>, Value, Value),
     Pairs(Rc<Items>, Rc<Items>),
@@ -46,9 +46,11 @@ impl Lowerer<'_> {
                 Val::Number(self.of(Op::Add, *start, offset))
             }
             Items::Elements(first) => self.advance(first, at, true).borrowed(),
-            Items::Pieces(first, length, step) => {
+            Items::Pieces(first, length, step, end) => {
                 let start = self.of(Op::Mul, at, *step);
-                Val::Sequence(Box::new(self.advance(first, start, false)), *length, false).borrowed()
+                let left = end.map_or(*length, |end| self.of(Op::Sub, end, start));
+                Val::Sequence(Box::new(self.advance(first, start, false)), self.of(Op::Min, *length, left), false)
+                    .borrowed()
             }
             Items::Picked(inner, start, step) => {
                 let distance = self.of(Op::Mul, at, *step);
@@ -186,30 +188,26 @@ impl Lowerer<'_> {
                     ("part", &[start, length], _) => {
                         Val::Sequence(Box::new(self.advance(&first, start, false)), length, is_fixed).borrowed()
                     }
-                    ("pieces", &[size, step, count], _) => {
-                        Val::Iterator(count, Rc::new(Items::Pieces(first, size, step)))
+                    ("pieces" | "cut_pieces", &[size, step, count], _) => {
+                        let end = (name == "cut_pieces").then_some(length);
+                        Val::Iterator(count, Rc::new(Items::Pieces(first, size, step, end)))
                     }
-                    ("combine", &[ref index @ .., value], &Val::Cell { array, .. }) => {
+                    ("combine", &[ref index @ .., value], &Val::Cell { home, .. }) => {
                         let index = index.first().copied().unwrap_or(Value::index(0));
                         self.check_bounds(index, length)?;
-                        self.builder.perform(Action::Combine(array), &[index, value]);
+                        self.access(home, Action::Combine, None, &[index, value]);
                         Val::UNIT
                     }
                     _ => Val::Iterator(length, Rc::new(Items::Elements(first))),
                 }
             }
             (Some(Shape::Atomic), _, [atomic, ..]) => {
-                let (numbers, Val::Cell { array, index, .. }) = (numbers(1)?, self.target(atomic)?) else {
+                let (numbers, Val::Cell { home, index, .. }) = (numbers(1)?, self.target(atomic)?) else {
                     return self.unclear();
                 };
-                let (action, operands) = (
-                    Action::Atomic(array, Atomic::named(&name).unwrap_or(Atomic::Exchange)),
-                    [vec![index], numbers].concat(),
-                );
-                match result.scalar() {
-                    Some(ty) => Val::Number(self.builder.produce(action, ty, &operands)),
-                    None => (self.builder.perform(action, &operands), Val::UNIT).1,
-                }
+                let action = |array| Action::Atomic(array, Atomic::named(&name).unwrap_or(Atomic::Exchange));
+                let found = self.access(home, action, result.scalar(), &[vec![index], numbers].concat());
+                result.scalar().map_or(Val::UNIT, |_| Val::Number(found))
             }
             _ => {
                 let (operands, Some(ty)) = (numbers(0)?, result.scalar()) else { return self.unclear() };

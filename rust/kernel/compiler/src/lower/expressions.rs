@@ -212,7 +212,7 @@ impl Lowerer<'_> {
             return if op == Op::Eq {
                 self.number(&own)
             } else {
-                refuse!(self.span, "with its own `eq`, compare the fields")
+                refuse!(self.span, "a type with its own `eq` has no order here; compare its fields")
             };
         }
         let mut pairs = Vec::new();
@@ -234,17 +234,8 @@ impl Lowerer<'_> {
                 })?;
                 return self.number(&all);
             }
-            // The variants that an enum is not are zero, and so equal.
             Some(Shape::Adt(adt)) if self.program.items.adts[adt].is_enum => {
-                let variants = &self.program.items.adts[adt].variants;
-                if op != Op::Eq && variants.iter().any(|variant| variant.discriminant.is_some()) {
-                    refuse!(self.span, "this enum has its own numbers; compare them with `as`");
-                }
-                pairs.push((Ty::of(Shape::Scalar(Type::U32)), self.field(left, 0)?, self.field(right, 0)?));
-                for at in 0..variants.len() {
-                    let fields = Ty::Known(Shape::Tuple, self.checker().fields(ty, at)?);
-                    pairs.push((fields, self.field(left, at + 1)?, self.field(right, at + 1)?));
-                }
+                return self.relate_variants(op, adt, ty, left, right);
             }
             Some(Shape::Adt(_) | Shape::Tuple) => {
                 for (at, field) in self.checker().fields(ty, 0)?.into_iter().enumerate() {
@@ -259,6 +250,25 @@ impl Lowerer<'_> {
             let later = self.builder.compute(Op::And, &[equal, rest]);
             Ok(self.builder.compute(Op::Or, &[less, later]))
         })
+    }
+
+    fn relate_variants(&mut self, op: Op, adt: usize, ty: &Ty, left: &Val, right: &Val) -> Flow<Value> {
+        let variants = &self.program.items.adts[adt].variants;
+        let mut tag = |value| self.field(value, 0).and_then(|tag| self.number(&tag));
+        let tags = [tag(left)?, tag(right)?];
+        let order = match op != Op::Eq && variants.iter().any(|variant| variant.discriminant.is_some()) {
+            true => [self.discriminant(adt, left)?, self.discriminant(adt, right)?],
+            false => tags,
+        };
+        let (mut holds, is_same) = (self.builder.compute(op, &order), self.builder.compute(Op::Eq, &tags));
+        for (at, _) in variants.iter().enumerate().filter(|(_, variant)| !variant.fields.is_empty()) {
+            let is_this = self.builder.compute(Op::Eq, &[tags[0], Value::Constant(Type::U32, at as u64)]);
+            let are_both = self.builder.compute(Op::And, &[is_same, is_this]);
+            let fields = Ty::Known(Shape::Tuple, self.checker().fields(ty, at)?);
+            let (left, right) = (self.field(left, at + 1)?, self.field(right, at + 1)?);
+            holds = self.lazily(are_both, holds, &mut |this| this.relate(op, &fields, &left, &right))?;
+        }
+        Ok(holds)
     }
 
     /// Calls the module's own `impl` of a trait, if it has one.

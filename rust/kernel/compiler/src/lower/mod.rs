@@ -4,6 +4,7 @@ mod builtin;
 mod control;
 mod expressions;
 mod patterns;
+mod references;
 mod storage;
 
 use std::collections::HashMap;
@@ -11,6 +12,7 @@ use std::rc::Rc;
 
 use gangway_portable::{Action, Builder, Kernel, MAX_DEPTH, Site, Statement, Value};
 use proc_macro2::Span;
+pub use references::Owner;
 pub use storage::Val;
 
 use crate::check::{Checker, Context};

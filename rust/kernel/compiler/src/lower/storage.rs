@@ -1,12 +1,11 @@
 //! Values and places, as trees whose leaves are single numbers.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use gangway_portable::{Action, Array, Home, MAX_LOCAL_BYTES, Op, Type, Value, Variable};
 
 use super::builtin::Items;
-use super::{Flow, Lowerer};
+use super::{Flow, Lowerer, Owner};
 use crate::constant::Known;
 use crate::refuse;
 use crate::types::{Shape, Ty};
@@ -14,16 +13,15 @@ use crate::types::{Shape, Ty};
 /// A shorter array is copied without a loop.
 const LOOPED_COPY: u64 = 5;
 
-/// Once a pointer is written: the form of its value, and the variables for what can differ.
-type Held = Option<(Val, Vec<usize>)>;
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum Val {
     Number(Value),
     Variable(usize),
-    /// An element of an array. It has a stride for each sequence around it, outermost first.
+    /// An element of an array, whose [`Owner::code`] is `home`. It has a stride for each sequence around it, outermost
+    /// first.
     Cell {
-        array: usize,
+        ty: Type,
+        home: Value,
         index: Value,
         strides: Vec<u64>,
     },
@@ -32,8 +30,8 @@ pub enum Val {
     /// An array or a slice: its first element, its length, and whether nothing will change it.
     Sequence(Box<Val>, Value, bool),
     Reference(Box<Val>),
-    /// A place for a reference, with whether that is shared.
-    Pointer(bool, Rc<RefCell<Held>>),
+    /// A reference as numbers: the form of its target, and a record of what fills that in.
+    Pointer(Rc<Val>, Box<Val>),
     /// A `u32` or `u64` count of items.
     Iterator(Value, Rc<Items>),
     /// `_` on the left of `=`.
@@ -54,18 +52,9 @@ impl Val {
         visit(self);
         match self {
             Self::Record(fields) => fields.iter_mut().for_each(|field| field.each(visit)),
-            Self::Sequence(inner, ..) | Self::Reference(inner) => inner.each(visit),
+            Self::Sequence(inner, ..) | Self::Reference(inner) | Self::Pointer(_, inner) => inner.each(visit),
             _ => {}
         }
-    }
-
-    /// Visits what can differ at run time between two of one form.
-    fn each_value(&mut self, visit: &mut dyn FnMut(&mut Value)) {
-        self.each(&mut |part| match part {
-            Self::Number(value) | Self::Cell { index: value, .. } => visit(value),
-            Self::Sequence(_, length, is_fixed) => (visit(length), *is_fixed = false).0,
-            _ => {}
-        });
     }
 
     fn fixed(mut self) -> Self {
@@ -77,10 +66,9 @@ impl Val {
         self
     }
 
-    /// The element at the start of an array that has elements of these lengths.
-    pub fn first_of(array: usize, lengths: &[u64]) -> Self {
+    pub(super) fn cell(ty: Type, home: Value, lengths: &[u64]) -> Self {
         let strides = (1..=lengths.len()).map(|from| lengths[from..].iter().product()).collect();
-        Self::Cell { array, index: Value::index(0), strides }
+        Self::Cell { ty, home, index: Value::index(0), strides }
     }
 }
 
@@ -92,6 +80,11 @@ impl Lowerer<'_> {
             arrays.push(Array { name: name.into(), ty, home });
             arrays.len() - 1
         })
+    }
+
+    /// The element at the start of an array that has elements of these lengths.
+    pub fn first_of(&self, array: usize, lengths: &[u64]) -> Val {
+        Val::cell(self.builder.kernel.arrays[array].ty, Owner::Array(array).code(), lengths)
     }
 
     pub fn add_variable(&mut self, name: &str, ty: Type) -> usize {
@@ -110,7 +103,8 @@ impl Lowerer<'_> {
                 "an index may keep {MAX_LOCAL_BYTES} bytes in arrays; take a `#[per_index(n)] &mut [T]`"
             );
         }
-        Ok(Val::first_of(self.add_array(name, ty, Home::Local(length)), lengths))
+        let array = self.add_array(name, ty, Home::Local(length));
+        Ok(self.first_of(array, lengths))
     }
 
     /// A value of this type whose numbers are all zero.
@@ -132,7 +126,12 @@ impl Lowerer<'_> {
                 let length = Value::index(ty.array().map_or(0, |(_, length)| length));
                 Val::Sequence(Box::new(self.zero(&ty.arguments()[0])?), length, true)
             }
-            Some(Shape::Reference { .. }) => self.zero(&ty.arguments()[0])?.borrowed(),
+            Some(Shape::Reference { mutable }) => self.zero(&ty.arguments()[0])?.null_reference(!mutable),
+            Some(shape @ (Shape::Atomic | Shape::Accumulator | Shape::Accumulators)) => {
+                let Some(number) = ty.arguments()[0].scalar() else { return self.unclear() };
+                let cell = Val::null(number, &[]);
+                if shape == Shape::Atomic { cell } else { Val::Sequence(Box::new(cell), Value::index(0), false) }
+            }
             Some(Shape::Iterator) => Val::Nowhere,
             _ => Val::UNIT,
         })
@@ -148,9 +147,6 @@ impl Lowerer<'_> {
 
     /// A new place for a value of this type.
     pub(super) fn allocate(&mut self, ty: &Ty, name: &str) -> Flow<Val> {
-        if let Some(Shape::Reference { mutable: true }) = ty.shape() {
-            return Ok(Val::Pointer(false, Rc::default()));
-        }
         let form = self.zero(ty)?;
         self.allocate_like(&form, name, &[])
     }
@@ -159,7 +155,7 @@ impl Lowerer<'_> {
         Ok(match form {
             Val::Number(value) => self.leaf(name, value.ty(), lengths)?,
             Val::Variable(variable) => self.leaf(name, self.builder.kernel.variables[*variable].ty, lengths)?,
-            Val::Cell { array, .. } => self.leaf(name, self.builder.kernel.arrays[*array].ty, lengths)?,
+            Val::Cell { ty, .. } => self.leaf(name, *ty, lengths)?,
             Val::Record(fields) => {
                 Val::Record(fields.iter().map(|it| self.allocate_like(it, name, lengths)).collect::<Flow<_>>()?)
             }
@@ -167,8 +163,11 @@ impl Lowerer<'_> {
                 let Some(count) = length.constant() else { return self.unclear() };
                 Val::Sequence(Box::new(self.allocate_like(first, name, &[lengths, &[count]].concat())?), *length, false)
             }
-            _ if lengths.is_empty() => Val::Pointer(true, Rc::default()),
-            _ => refuse!(self.span, "an array cannot hold references here; keep values, or indices"),
+            Val::Pointer(target, parts) => {
+                Val::Pointer(target.clone(), Box::new(self.allocate_like(parts, name, lengths)?))
+            }
+            Val::Reference(_) => refuse!(self.span, "a reference cannot be repeated here; list the array's elements"),
+            _ => refuse!(self.span, "an iterator cannot be chosen or changed; write it in the head of its `for`"),
         })
     }
 
@@ -190,9 +189,7 @@ impl Lowerer<'_> {
         Ok(match *place {
             Val::Number(value) => value,
             Val::Variable(variable) => self.builder.produce(Action::Get(variable), kernel.variables[variable].ty, &[]),
-            Val::Cell { array, index, .. } => {
-                self.builder.produce(Action::Load(array), kernel.arrays[array].ty, &[index])
-            }
+            Val::Cell { ty, home, index, .. } => self.access(home, Action::Load, Some(ty), &[index]),
             Val::Reference(_) | Val::Pointer(..) => return self.target(place).and_then(|target| self.number(&target)),
             _ => return self.unclear(),
         })
@@ -219,7 +216,6 @@ impl Lowerer<'_> {
     /// The value in a place. Without `copy`, its arrays stay where they are.
     pub(super) fn read(&mut self, place: &Val, copy: bool) -> Flow<Val> {
         Ok(match place {
-            Val::Cell { array, .. } if self.is_opaque(*array) => place.clone(),
             Val::Variable(_) | Val::Cell { .. } => Val::Number(self.number(place)?),
             Val::Record(fields) => Val::Record(fields.iter().map(|field| self.read(field, copy)).collect::<Flow<_>>()?),
             Val::Sequence(.., false) if copy => {
@@ -227,14 +223,7 @@ impl Lowerer<'_> {
                 self.write(&duplicate, place)?;
                 duplicate.fixed()
             }
-            Val::Pointer(_, held) => {
-                let Some((mut form, variables)) = held.borrow().clone() else { return Ok(Val::UNIT.borrowed()) };
-                let values =
-                    variables.into_iter().map(|it| self.number(&Val::Variable(it))).collect::<Flow<Vec<_>>>()?;
-                let mut values = values.into_iter();
-                form.each_value(&mut |value| *value = values.next().unwrap_or(*value));
-                form
-            }
+            Val::Pointer(form, parts) => self.read_pointer(form, parts)?,
             _ => place.clone(),
         })
     }
@@ -251,20 +240,14 @@ impl Lowerer<'_> {
         self.read(place, false).map(fix)
     }
 
-    /// Atomics and accumulators, which only their methods reach.
-    fn is_opaque(&self, array: usize) -> bool {
-        use gangway_portable::Kind::*;
-        matches!(self.builder.kernel.kind_of(array), Some(Scatter | Accumulator | Accumulators))
-    }
-
     pub(super) fn write(&mut self, place: &Val, source: &Val) -> Flow<()> {
         match (place, source) {
             (Val::Nowhere, _) => {}
             (Val::Variable(variable), _) => {
                 self.number(source).map(|it| self.builder.perform(Action::Set(*variable), &[it]))?
             }
-            (Val::Cell { array, index, .. }, _) => {
-                self.number(source).map(|value| self.builder.perform(Action::Store(*array), &[*index, value]))?;
+            (Val::Cell { home, index, .. }, _) => {
+                self.number(source).map(|value| self.access(*home, Action::Store, None, &[*index, value]))?;
             }
             (Val::Record(places), Val::Record(values)) if places.len() == values.len() => {
                 places.iter().zip(values).try_for_each(|(place, value)| self.write(place, value))?;
@@ -285,29 +268,7 @@ impl Lowerer<'_> {
                     _ => self.repeat(*length, copy)?,
                 }
             }
-            (Val::Pointer(is_shared, held), Val::Reference(_) | Val::Pointer(..)) => {
-                let target = self.target(source)?;
-                let mut form = if *is_shared { self.read(&target, false)? } else { target }.borrowed();
-                let mut values = Vec::new();
-                form.each_value(&mut |value| values.push(std::mem::replace(value, Value::Constant(value.ty(), 0))));
-                let mut held = held.borrow_mut();
-                let (first, variables) = held.get_or_insert_with(|| {
-                    (form.clone(), values.iter().map(|value| self.add_variable("reference", value.ty())).collect())
-                });
-                if *first != form {
-                    refuse!(
-                        self.span,
-                        "a reference cannot choose between different arrays or variables; index each in its own branch"
-                    );
-                }
-                variables
-                    .iter()
-                    .zip(values)
-                    .for_each(|(&variable, value)| self.builder.perform(Action::Set(variable), &[value]));
-            }
-            (Val::Pointer(..), _) => {
-                refuse!(self.span, "an iterator cannot be chosen or changed; write it in the head of its `for`")
-            }
+            (Val::Pointer(form, parts), _) => self.write_pointer(form, parts, source)?,
             _ => refuse!(self.span, "this cannot be changed here; keep it in a `let mut`, and write its type"),
         }
         Ok(())
@@ -324,7 +285,8 @@ impl Lowerer<'_> {
             Some(Known::Number(value)) if lengths.is_empty() => Val::Number(*value),
             Some(Known::Number(value)) => {
                 let bits = all.iter().filter_map(|one| if let Known::Number(it) = one { it.constant() } else { None });
-                Val::first_of(self.add_array(name, value.ty(), Home::Table(bits.collect())), lengths)
+                let table = self.add_array(name, value.ty(), Home::Table(bits.collect()));
+                self.first_of(table, lengths)
             }
             Some(Known::Record(fields)) => Val::Record(
                 (0..fields.len()).map(|at| self.known(name, &inside(Some(at)), lengths)).collect::<Flow<_>>()?,
@@ -335,7 +297,7 @@ impl Lowerer<'_> {
             }
             Some(Known::Reference(_)) if lengths.is_empty() => self.known(name, &inside(None), &[])?.borrowed(),
             Some(Known::Reference(_)) => {
-                refuse!(self.span, "an array cannot hold references here; keep values, or indices")
+                refuse!(self.span, "a constant array cannot hold references; keep values, or indices")
             }
         })
     }
