@@ -3,11 +3,13 @@
 mod language;
 mod manual;
 mod parameters;
+mod references;
 
 use gangway_kernel::Index;
 use language::kernels::*;
 pub use manual::kernels::{Norm, edges};
 pub use parameters::kernels::*;
+use references::kernels::*;
 
 /// It takes whether it may fail, some data, and its index's four results.
 pub type Function = fn(Index, bool, &[i64], &mut [i64]);
@@ -19,11 +21,15 @@ pub const WRITTEN: &[(&str, Function)] = &[
     ("constants", constants),
     ("faults", faults),
     ("sundries", sundries),
+    ("choices", choices),
+    ("orders", orders),
 ];
 
 macro_rules! export_with {
     ($($random:tt)*) => {
-        gangway_kernel::export!($($random)* structs, enums, iterators, constants, faults, sundries, edges, tally, shares, function);
+        gangway_kernel::export!(
+            $($random)* structs, enums, iterators, constants, faults, sundries, choices, orders, edges, tally, shares, function
+        );
     };
 }
 

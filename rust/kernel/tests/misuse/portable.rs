@@ -8,6 +8,9 @@ mod items {
     #[cfg(unix)]
     fn conditional() {}
     struct Guard;
+    impl Guard { #[kernel] fn method() {} }
+    impl Guard { twice!(); }
+    union Either { a: u8 }
     impl Drop for Guard { fn drop(&mut self) {} }
 }
 
@@ -49,7 +52,10 @@ mod kernels {
     #[kernel] fn whole(_: Index, _out: &mut [f32]) {}
     #[kernel] fn tuple(_: Index, _pair: (u8, u8)) {}
     #[kernel] fn large(_: Index) { let mut all = [0u8; 1 << 20]; all[0] = 1; }
-    #[kernel] fn either(at: Index, a: &[u8], b: &[u8]) { let _one = if at.x() > 0 { a } else { b }; }
+    #[kernel] const CONSTANT: u8 = 0;
+    #[kernel] fn pattern(_: Index, [_a, _b]: [u8; 2]) {}
+    #[kernel] fn count(_: Index, #[per_index(1.5)] _out: &mut [u8]) {}
+    #[kernel] fn copies(at: Index, out: &mut u8) { let (mut a, mut b) = ([0u8; 40_000], [0u8; 40_000]); a[at.x()] = 1; b[at.y()] = 2; *out = a[at.y()] + b[at.x()]; }
 }
 
 #[portable]
