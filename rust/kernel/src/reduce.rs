@@ -124,6 +124,19 @@ impl<T: Number> Accumulator<T> {
         }
     }
 
+    /// Contributes `count` values, far fewer than a block, with one test for room.
+    #[inline(always)]
+    pub(crate) fn combine_few(&mut self, count: usize, value: impl Fn(usize) -> T) {
+        if self.pending + count >= BLOCK {
+            self.total = self.value();
+            self.pending = 0;
+        }
+        for (at, place) in self.block[self.pending..][..count].iter_mut().enumerate() {
+            place.write(value(at));
+        }
+        self.pending += count;
+    }
+
     /// All that this accumulator has been given, combined. In a launch, that is one part's contribution.
     #[inline]
     pub fn value(&self) -> T {

@@ -248,6 +248,7 @@ pub mod kernels {
         }
         sort(&mut window[at.x() & 1]);
         let (k, real) = best.expect("the loop has run");
+        #[allow(clippy::needless_late_init, reason = "it is the construct under test")]
         let sign;
         if (0.25..0.75).contains(&real) && !seen[k % 4] {
             sign = -1;

@@ -28,7 +28,8 @@ pub const WRITTEN: &[(&str, Function)] = &[
 macro_rules! export_with {
     ($($random:tt)*) => {
         gangway_kernel::export!(
-            $($random)* structs, enums, iterators, constants, faults, sundries, choices, orders, edges, tally, shares, function
+            $($random)* structs, enums, iterators, constants, faults, sundries, choices, orders, edges, tally, shares,
+            function, wide_function
         );
     };
 }

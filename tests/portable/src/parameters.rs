@@ -43,8 +43,26 @@ pub mod kernels {
     }
 
     #[kernel]
-    pub fn function(at: Index, arguments: &[f32], results: &mut [f32; 5]) {
+    pub fn function(at: Index, arguments: &[f32], results: &mut [f32; 11]) {
+        let (x, y) = (arguments[at.linear()], arguments[(at.linear() + 1) % arguments.len()]);
+        *results = [
+            x.exp(),
+            x.ln(),
+            x.sin(),
+            x.cos(),
+            x.tanh(),
+            x.exp2(),
+            x.log2(),
+            x.log10(),
+            x.atan(),
+            x.atan2(y),
+            x.powf(y),
+        ];
+    }
+
+    #[kernel]
+    pub fn wide_function(at: Index, arguments: &[f64], results: &mut [f64; 4]) {
         let x = arguments[at.linear()];
-        *results = [x.exp(), x.ln(), x.sin(), x.cos(), x.tanh()];
+        *results = [x.exp(), x.ln(), x.sin(), x.cos()];
     }
 }

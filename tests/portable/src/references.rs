@@ -3,7 +3,7 @@
 #[gangway_kernel::portable(lanes)]
 pub mod kernels {
     use std::cmp::Ordering;
-    use std::ops::{Index as Indexing, IndexMut};
+    use std::ops::{self, IndexMut};
 
     use gangway_kernel::Index;
 
@@ -43,7 +43,7 @@ pub mod kernels {
 
     struct Square([i16; 9]);
 
-    impl Indexing<(usize, usize)> for Square {
+    impl ops::Index<(usize, usize)> for Square {
         type Output = i16;
 
         fn index(&self, (x, y): (usize, usize)) -> &i16 {

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::f64::consts::FRAC_PI_2;
 use std::path::Path;
 use std::process::Command;
 use std::sync::Once;
@@ -188,33 +189,63 @@ fn each_index_has_its_own_elements_in_a_section() {
     }
 }
 
+/// Arguments of every size, small ones, and those next to the zeros of sine and cosine, each kind beside each other.
+fn arguments(any: impl Fn(&mut fastrand::Rng) -> f64) -> Vec<f64> {
+    let special =
+        [0.0, -0.0, 1.0, -1.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 88.8, -103.0, 709.5, -740.0, 1e-40];
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut all: Vec<_> = (0..6000)
+        .flat_map(|i| [any(&mut random), random.f64() * 20.0 - 10.0, random.f64() * 2.0, f64::from(i) * FRAC_PI_2])
+        .collect();
+    random.shuffle(&mut all);
+    all.extend(special.iter().flat_map(|&x| special.iter().flat_map(move |&y| [x, y])));
+    all
+}
+
+fn on_the_host(name: &str, count: usize, arguments: Var<'_>, results: Var<'_>) {
+    let queue = Device::host().new_queue().unwrap();
+    queue.launch(&kernel(name), range(&[count]), &[arguments.into(), results.into()]).unwrap();
+}
+
 #[test]
 fn the_hosts_functions_keep_to_opencls_bounds() {
-    let mut random = fastrand::Rng::with_seed(2);
-    let mut arguments = vec![0.0, -0.0, 1.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN, 88.8, -103.0];
-    arguments.extend((0..6000).flat_map(|i| {
-        [f32::from_bits(random.u32(..)), random.f32() * 20.0 - 10.0, i as f32 * std::f32::consts::FRAC_PI_2]
-    }));
-    let (mut results, queue) = (vec![0f32; 5 * arguments.len()], Device::host().new_queue().unwrap());
-    queue
-        .launch(
-            &kernel("function"),
-            range(&[arguments.len()]),
-            &[Var::of(&arguments).into(), Var::of_mut(&mut results).into()],
-        )
-        .unwrap();
-    for (&x, found) in arguments.iter().zip(results.chunks(5)) {
-        let wide = f64::from(x);
-        for (&found, (exact, ulps)) in found.iter().zip([
-            (wide.exp(), 3.0),
-            (wide.ln(), 3.0),
-            (wide.sin(), 4.0),
-            (wide.cos(), 4.0),
-            (wide.tanh(), 5.0),
-        ]) {
+    let arguments: Vec<_> =
+        arguments(|random| f32::from_bits(random.u32(..)).into()).iter().map(|&x| x as f32).collect();
+    let mut results = vec![0f32; 11 * arguments.len()];
+    on_the_host("function", arguments.len(), Var::of(&arguments), Var::of_mut(&mut results));
+    for (at, found) in results.chunks(11).enumerate() {
+        let [x, y] = [at, (at + 1) % arguments.len()].map(|at| f64::from(arguments[at]));
+        let exact = [
+            x.exp(),
+            x.ln(),
+            x.sin(),
+            x.cos(),
+            x.tanh(),
+            x.exp2(),
+            x.log2(),
+            x.log10(),
+            x.atan(),
+            x.atan2(y),
+            x.powf(y),
+        ];
+        for ((&found, exact), ulps) in found.iter().zip(exact).zip([3, 3, 4, 4, 5, 3, 3, 3, 5, 6, 16]) {
             let ulp = f64::from((exact as f32).abs().next_up() - (exact as f32).abs());
-            let is_close = found == exact as f32 || (f64::from(found) - exact).abs() <= ulps * ulp;
-            assert!(is_close || found.is_nan() && exact.is_nan(), "{x} gives {found}, not {exact}");
+            let is_close = found == exact as f32 || (f64::from(found) - exact).abs() <= f64::from(ulps) * ulp;
+            assert!(is_close || found.is_nan() && exact.is_nan(), "{x} and {y} give {found}, not {exact}");
+        }
+    }
+}
+
+#[test]
+fn so_do_those_of_f64() {
+    let arguments = arguments(|random| f64::from_bits(random.u64(..)));
+    let mut results = vec![0f64; 4 * arguments.len()];
+    on_the_host("wide_function", arguments.len(), Var::of(&arguments), Var::of_mut(&mut results));
+    for (&x, found) in arguments.iter().zip(results.chunks(4)) {
+        // `std` may be off by one itself.
+        for ((&found, close), ulps) in found.iter().zip([x.exp(), x.ln(), x.sin(), x.cos()]).zip([2, 2, 3, 3]) {
+            let is_close = found.to_bits().abs_diff(close.to_bits()) <= ulps;
+            assert!(is_close || found.is_nan() && close.is_nan(), "{x} gives {found}, not {close}");
         }
     }
 }

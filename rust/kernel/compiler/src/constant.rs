@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use gangway_portable::{Action, Home, Kernel, Statement, Value};
-use proc_macro2::Span;
 use syn::Result;
 
 use crate::check::{Checker, Context};
@@ -15,6 +14,7 @@ use crate::tree::Instance;
 use crate::types::Ty;
 
 const MOST_STEPS: usize = 2_000_000;
+const FAILS: &str = "this constant panics, or takes too long to compute; pass its value as an argument";
 
 pub enum Known {
     Number(Value),
@@ -52,12 +52,12 @@ pub fn evaluate<'a>(program: &'a Program<'a>, instance: Rc<Instance>) -> Result<
         Err(Stop::Diverged) => Val::Nowhere,
     };
     let kernel = lowerer.finish();
-    let mut machine = Machine { kernel: &kernel, values: HashMap::new(), cells: HashMap::new(), steps: 0 };
-    machine.run(&kernel.body).and_then(|_| machine.known(&value, &[])).ok_or_else(|| failure(span))
-}
-
-fn failure(span: Span) -> syn::Error {
-    syn::Error::new(span, "this constant panics, or takes too long to compute; pass its value as an argument")
+    let mut machine =
+        Machine { kernel: &kernel, values: HashMap::new(), cells: HashMap::new(), steps: 0, failure: FAILS };
+    machine
+        .run(&kernel.body)
+        .and_then(|_| machine.known(&value, &[]))
+        .ok_or_else(|| syn::Error::new(span, machine.failure))
 }
 
 struct Machine<'a> {
@@ -66,6 +66,7 @@ struct Machine<'a> {
     /// An array and an index, or a variable and nothing.
     cells: HashMap<(usize, Option<u64>), Value>,
     steps: usize,
+    failure: &'static str,
 }
 
 impl Machine<'_> {
@@ -140,6 +141,10 @@ impl Machine<'_> {
                 let elements =
                     (0..self.value(*length).constant()?).map(|at| self.known(first, &[positions, &[at]].concat()));
                 Known::Array(elements.collect::<Option<_>>()?)
+            }
+            Val::Pointer(..) => {
+                self.failure = "a constant array or enum cannot hold references; keep values, or indices";
+                return None;
             }
             _ => return None,
         })

@@ -150,6 +150,10 @@ impl<'a> Items<'a> {
     fn inherit(&mut self, owner: usize) -> Result<()> {
         let Some(name) = trait_of(self.impls[owner].0).map(|segment| &segment.ident) else { return Ok(()) };
         let Some(&(declared, scope)) = self.traits.get(&word(name)) else {
+            let imported = self.scopes[self.impls[owner].1].imports.get(&word(name)).and_then(|path| path.last());
+            if let Some(own) = imported.filter(|&own| name != own) {
+                refuse!(name.span(), "a trait keeps its name here; write a path that ends in `{own}`");
+            }
             if self.impls[owner].1 != PRELUDE && !TRAITS.split_whitespace().any(|known| name == known) {
                 refuse!(
                     name.span(),

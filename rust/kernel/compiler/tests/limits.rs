@@ -29,6 +29,10 @@ fn what_grows_without_end_is_refused() {
     let doubling: String =
         (0..40).map(|n| format!("fn f{n}(a: i32) -> i32 {{ f{0}(a) ^ f{0}(a * 3) }}", n + 1)).collect();
     assert!(outcome(&(doubling + "fn f40(a: i32) -> i32 { a }"), "f0(a)").unwrap_err().contains("too large"));
+    let chain: String =
+        (0..300).map(|n| format!("fn f{n}(a: i32) -> i32 {{ if a > {n} {{ f{}(a) }} else {{ 0 }} }}", n + 1)).collect();
+    assert!(outcome(&(chain + "fn f300(a: i32) -> i32 { a }"), "f0(a)").unwrap_err().contains("nested too deeply"));
+    assert!(outcome("", &format!("[{}][0]", "1,".repeat(300_000))).unwrap_err().contains("may have 500000 tokens"));
     assert!(outcome("const A: i32 = B; const B: i32 = A;", "A").unwrap_err().contains("by way of itself"));
     assert!(outcome("const A: i32 = loop {};", "A").unwrap_err().contains("takes too long"));
 }

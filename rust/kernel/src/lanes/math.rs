@@ -45,16 +45,31 @@ fn magnitude<S: Simd>(s: S, x: S::Narrow) -> S::Narrow {
     s.and_32(x, i32::splat(s, i32::MAX))
 }
 
-/// `quick`, but `exact(x)` in these lanes.
+/// `quick`, but `exact` of the operands in these lanes.
 #[cfg_attr(optimized, inline(always))]
-fn mended<S: Simd>(s: S, quick: S::Narrow, x: S::Narrow, lanes: S::Mask, exact: fn(f32) -> f32) -> S::Narrow {
+pub(super) fn mended<S: Simd, T: Lane>(
+    s: S,
+    quick: T::Vector<S>,
+    [x, y]: [T::Vector<S>; 2],
+    lanes: S::Mask,
+    exact: fn(T, T) -> T,
+) -> T::Vector<S> {
     #[cold]
     #[inline(never)]
-    fn mend<S: Simd>(s: S, mut values: S::Narrow, x: S::Narrow, lanes: Active, exact: fn(f32) -> f32) -> S::Narrow {
-        lanes.for_each(|lane| f32::set(s, &mut values, lane, exact(f32::get(s, &x, lane))));
+    fn mend<S: Simd, T: Lane>(
+        s: S,
+        [mut values, x, y]: [T::Vector<S>; 3],
+        lanes: Active,
+        exact: fn(T, T) -> T,
+    ) -> T::Vector<S> {
+        lanes.for_each(|lane| T::set(s, &mut values, lane, exact(T::get(s, &x, lane), T::get(s, &y, lane))));
         values
     }
-    if s.any(lanes) { detached(mend(s, detached(quick), detached(x), Active::of(s, lanes), exact)) } else { quick }
+    if s.any(lanes) {
+        detached(mend(s, [detached(quick), detached(x), detached(y)], Active::of(s, lanes), exact))
+    } else {
+        quick
+    }
 }
 
 /// For `x` from -104 to 89: the `n` and `p` of `e^x = 2^n (1 + p)`, by Taylor's series.
@@ -102,12 +117,12 @@ pub fn ln_f32<S: Simd>(s: S, x: S::Narrow, mask: S::Mask) -> S::Narrow {
     let tail = s.sub_f32(s.mul_f32(square, polynomial(s, square, [2.0 / 9.0, 2.0 / 7.0, 0.4, 2.0 / 3.0])), f);
     let small = s.add_f32(mul_add(s, t, tail, s.mul_f32(n, f32::splat(s, LN_2[1]))), f);
     let is_normal = s.lt_u32(s.sub_32(x, f32::splat(s, f32::MIN_POSITIVE)), u32::splat(s, 0x7f00_0000));
-    mended(s, mul_add(s, n, f32::splat(s, LN_2[0]), small), x, s.without(mask, is_normal), f32::ln)
+    mended::<S, f32>(s, mul_add(s, n, f32::splat(s, LN_2[0]), small), [x, x], s.without(mask, is_normal), |x, _| x.ln())
 }
 
 /// The sine of `x` and this many quarter turns. The angle is reduced in `f64`, where two parts of pi are enough.
 #[cfg_attr(optimized, inline(always))]
-fn sine<S: Simd>(s: S, x: S::Narrow, quarters: u32, mask: S::Mask, exact: fn(f32) -> f32) -> S::Narrow {
+fn sine<S: Simd>(s: S, x: S::Narrow, quarters: u32, mask: S::Mask, exact: fn(f32, f32) -> f32) -> S::Narrow {
     const QUARTER: [f64; 2] = [consts::FRAC_PI_2 as f64, -4.371_139_000_186_243e-8];
     let rounder = f32::splat(s, ROUNDER);
     let shifted = mul_add(s, x, f32::splat(s, consts::FRAC_2_PI), rounder);
@@ -123,17 +138,42 @@ fn sine<S: Simd>(s: S, x: S::Narrow, quarters: u32, mask: S::Mask, exact: fn(f32
     let quick = s.xor_32(s.select_32(s.eq_32(s.and_32(n, one), one), even, odd), sign);
     // A zero keeps its sign.
     let quick = if quarters == 0 { s.select_32(s.eq_f32(x, f32::splat(s, 0.0)), x, quick) } else { quick };
-    mended(s, quick, x, s.without(mask, s.le_f32(magnitude(s, x), f32::splat(s, 1e5))), exact)
+    mended(s, quick, [x, x], s.without(mask, s.le_f32(magnitude(s, x), f32::splat(s, 1e5))), exact)
 }
 
 #[cfg_attr(optimized, inline(always))]
 pub fn sin_f32<S: Simd>(s: S, x: S::Narrow, mask: S::Mask) -> S::Narrow {
-    sine(s, x, 0, mask, f32::sin)
+    sine(s, x, 0, mask, |x, _| x.sin())
 }
 
 #[cfg_attr(optimized, inline(always))]
 pub fn cos_f32<S: Simd>(s: S, x: S::Narrow, mask: S::Mask) -> S::Narrow {
-    sine(s, x, 1, mask, f32::cos)
+    sine(s, x, 1, mask, |x, _| x.cos())
+}
+
+/// The angle is brought within a sixteenth of a turn of an axis or a diagonal, where the series is short.
+#[cfg_attr(optimized, inline(always))]
+pub fn atan2_f32<S: Simd>(s: S, y: S::Narrow, x: S::Narrow, mask: S::Mask) -> S::Narrow {
+    let (up, across) = (magnitude(s, y), magnitude(s, x));
+    let (less, more) = (s.min_i32(up, across), s.max_i32(up, across));
+    let is_diagonal = s.lt_f32(s.mul_f32(more, f32::splat(s, consts::SQRT_2 - 1.0)), less);
+    let tangent = s.div_f32(
+        s.select_32(is_diagonal, s.sub_f32(less, more), less),
+        s.select_32(is_diagonal, s.add_f32(less, more), more),
+    );
+    let (square, terms) =
+        (s.mul_f32(tangent, tangent), [17.0, -15.0, 13.0, -11.0, 9.0, -7.0, 5.0, -3.0].map(f32::recip));
+    let rest = mul_add(s, s.mul_f32(tangent, square), polynomial(s, square, terms), tangent);
+    let angle = s.select_32(is_diagonal, s.add_f32(rest, f32::splat(s, consts::FRAC_PI_4)), rest);
+    let angle = s.select_32(s.lt_f32(across, up), s.sub_f32(f32::splat(s, consts::FRAC_PI_2), angle), angle);
+    let angle = s.select_32(s.lt_i32(x, i32::splat(s, 0)), s.sub_f32(f32::splat(s, consts::PI), angle), angle);
+    let is_usual = s.and_mask(s.lt_f32(f32::splat(s, 1e-30), more), s.lt_f32(more, f32::splat(s, 1e38)));
+    mended(s, s.or_32(angle, s.xor_32(y, up)), [y, x], s.without(mask, is_usual), f32::atan2)
+}
+
+#[cfg_attr(optimized, inline(always))]
+pub fn atan_f32<S: Simd>(s: S, x: S::Narrow, mask: S::Mask) -> S::Narrow {
+    atan2_f32(s, x, f32::splat(s, 1.0), mask)
 }
 
 pub fn asinh(x: f64) -> f64 {

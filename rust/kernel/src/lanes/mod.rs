@@ -2,26 +2,30 @@
 
 #![allow(missing_docs, reason = "only the generated code can name these items")]
 
+mod division;
 mod math;
 mod memory;
 mod ramp;
 mod simd;
+mod wide_math;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 pub use std::sync::atomic::Ordering::Relaxed;
 pub use std::sync::atomic::{AtomicI8, AtomicI16, AtomicI32, AtomicI64, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
+pub use division::*;
 pub use math::*;
 pub use memory::*;
 pub use ramp::Ramp;
 #[cfg(not(target_arch = "x86_64"))]
 pub use simd::{Baseline as Avx2, Baseline as Avx512};
 pub use simd::{Baseline, Lane, Simd, Twice, each};
+pub use wide_math::*;
 #[cfg(target_arch = "x86_64")]
 pub use x86::{Avx2, Avx512};
 
-use crate::Part;
+use crate::{Accumulator, Number, Part};
 pub use crate::{AtomicF32, AtomicF64};
 
 pub const IS_OPTIMIZED: bool = cfg!(optimized);
@@ -63,6 +67,17 @@ fn detached<T: Copy>(value: T) -> T {
 #[inline(always)]
 pub fn first_lanes<S: Simd>(s: S, count: u64) -> S::Mask {
     s.mask(if count < S::LANES as u64 { (1 << count) - 1 } else { !0 })
+}
+
+/// A lane that is off contributes what changes nothing.
+#[cfg_attr(optimized, inline(always))]
+pub fn combine<S: Simd, T: Lane + Number>(s: S, into: &mut Accumulator<T>, mask: S::Mask, values: T::Vector<S>) {
+    let values = if s.all(mask) { values } else { T::select(s, mask, values, T::splat(s, into.operator().identity())) };
+    into.combine_few(
+        S::LANES,
+        #[inline(always)]
+        |lane| T::get(s, &values, lane),
+    );
 }
 
 /// The numbers of the lanes that are on.

@@ -10,6 +10,8 @@ mod items {
     struct Guard;
     impl Guard { #[kernel] fn method() {} }
     impl Guard { twice!(); }
+    use std::ops::Neg as Minus;
+    impl Minus for Guard {}
     union Either { a: u8 }
     impl Drop for Guard { fn drop(&mut self) {} }
 }

@@ -15,7 +15,7 @@ mod names {
     fn f() -> Pair { Pair(1) }
     fn g() { let _ = u8; }
     fn h(pair: Pair) -> u8 { pair.third }
-    fn i() { let _ = std::ops::Bound::Other { x: 1 }; }
+    fn i() { let _ = a { x: 1 }; }
     fn j(pair: Pair) -> u8 { pair.sum() }
     fn k(x: Option<u8>) -> bool { x.xor(None).is_some() }
     fn l(x: f32) -> f32 { x.next_up() }
@@ -44,16 +44,15 @@ mod types {
 mod control {
     struct Pair(u8, u8);
     const EARLY: u8 = return 1;
-    const LOOPED: u8 = LOOPED;
     const PANICS: u8 = 1 / (1 - 1);
     fn a() { break; }
     fn b() { 'block: { continue 'block; } }
     fn c() { async {}; }
-    fn d(x: u8) { let const { 1 } = x; }
+    fn d(x: u8) { let a!() = x; }
     fn e(x: Pair) { let Pair(_, _, _) = x; }
-    fn f(x: u8) { let [_] = x; }
-    fn g(mut x: u8, pair: Pair) { Pair(x, _) = pair; }
-    fn h(_: [u8; EARLY as usize], _: [u8; LOOPED as usize]) {}
+    fn f(x: u8) { let [_, ..] = x; }
+    fn g(mut x: u8, pair: Pair) { x + 1 = pair.0; }
+    fn h(_: [u8; EARLY as usize]) {}
     fn i(_: [u8; PANICS as usize]) {}
 }
 
@@ -71,6 +70,9 @@ mod values {
     #[kernel] fn e(_: Index, a: &[u8], b: &[u8]) { let _ = a < b; }
     #[kernel] fn f(_: Index) { let mut chain = Chain(None); chain.0 = None; }
     #[kernel] fn g(at: Index, out: &mut u8) { *out = *REFERENCES[at.x()]; }
+    const REPEATED: [&u8; 99] = [&1; 99];
+    #[kernel] fn repeated(at: Index, out: &mut u8) { *out = *REPEATED[at.x()]; }
+    #[kernel] fn changed(at: Index, a: &[u8], out: &mut u8) { let mut all = [a; 99]; all[0] = &a[1..]; *out = all[at.x()][0]; }
     #[kernel] fn h(at: Index, a: &[u8], out: &mut u8) { *out = [a; 9][at.x()][0]; }
     #[kernel] fn i(at: Index, a: &[u8], out: &mut u8) { *out = if at.x() > 0 { a } else { &[1; 99][..at.y()] }[0]; }
 }

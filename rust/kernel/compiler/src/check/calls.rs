@@ -267,7 +267,9 @@ impl Checker<'_> {
         let Node::Call(function, ..) = *call.node else { return };
         let function = &self.program.items.functions[function];
         if function.scope == PRELUDE
-            && ["abs", "pow", "sum", "product", "next_power_of_two", "next_multiple_of"].iter().any(|it| function.name == it)
+            && ["abs", "pow", "sum", "product", "next_power_of_two", "next_multiple_of"]
+                .iter()
+                .any(|it| function.name == it)
         {
             self.changes.push((whole, Change::Method, call.ty.clone()));
         }

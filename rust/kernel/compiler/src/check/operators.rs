@@ -172,7 +172,8 @@ impl Checker<'_> {
             let implemented = items.functions[function].owner.and_then(|owner| trait_of(items.impls[owner].0));
             implemented.is_some_and(|it| it.ident == "Index")
         };
-        let is_cut = |function: usize| items.functions[function].scope == PRELUDE && items.functions[function].name == "cut";
+        let is_cut =
+            |function: usize| items.functions[function].scope == PRELUDE && items.functions[function].name == "cut";
         let node = match *node {
             Node::Field(base, position) => Node::Field(self.mutably(base)?, position),
             Node::Element(base, index) => Node::Element(self.mutably(base)?, index),
@@ -181,7 +182,9 @@ impl Checker<'_> {
             Node::Call(function, _, mut arguments) if is_index(function) && arguments.len() == 2 => {
                 let (base, _) = self.peel(arguments.remove(0));
                 let wanted = of_trait(&base.ty, "IndexMut", span);
-                return self.mutably(base).and_then(|base| self.operator_call(&wanted, vec![base.borrowed(true), arguments.remove(0)]));
+                return self
+                    .mutably(base)
+                    .and_then(|base| self.operator_call(&wanted, vec![base.borrowed(true), arguments.remove(0)]));
             }
             Node::Call(function, generics, arguments) if is_cut(function) => {
                 Node::Call(function, generics, arguments.into_iter().map(|it| self.mutably(it)).collect::<Result<_>>()?)

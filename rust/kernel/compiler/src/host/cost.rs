@@ -1,7 +1,8 @@
 //! Chooses how many indices run at once, by a rough count of cycles for each index.
 
-use gangway_portable::{Action, Kernel, Op, Statement};
+use gangway_portable::{Action, Kernel, Kind, Op, Statement};
 
+use super::operations::has_formula;
 use super::shapes::{Shape, Shapes};
 use crate::Strategy;
 
@@ -42,8 +43,9 @@ fn cycles(kernel: &Kernel, shapes: &Shapes, block: &[Statement], loops: usize) -
         let index = operands.first().map(|&first| shapes.of(first));
         let (alone, together) = match *action {
             _ if operands.iter().all(|&operand| shapes.is_uniform(operand)) => (0.3, 0.03),
-            Action::Compute(Op::Div | Op::Rem) if operands[0].ty().is_integer() => (4.0, 4.0),
-            Action::Compute(op) if op.is_approximate() => (15.0, 5.0),
+            Action::Compute(Op::Div | Op::Rem) if operands[0].ty().is_integer() => (4.0, 1.5),
+            Action::Compute(op) if has_formula(op, operands[0].ty()) => (15.0, 3.0),
+            Action::Compute(op) if op.is_approximate() => (15.0, 16.0),
             Action::Compute(Op::Div | Op::Sqrt) => (4.0, 0.5),
             Action::Load(array) | Action::Store(array) => match index {
                 Some(Shape::Uniform | Shape::Ramp { step: Some(0 | 1), .. }) => (0.5, 0.1),
@@ -51,6 +53,7 @@ fn cycles(kernel: &Kernel, shapes: &Shapes, block: &[Statement], loops: usize) -
                 Some(Shape::Ramp { .. }) => (0.5, 1.0),
                 _ => (0.5, 2.0),
             },
+            Action::Combine(array) if kernel.kind_of(array) == Some(Kind::Accumulator) => (2.0, 0.4),
             Action::Atomic(..) | Action::Combine(_) => (2.0, 2.5),
             _ => (0.3, 0.08),
         };

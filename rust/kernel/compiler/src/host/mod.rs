@@ -296,6 +296,9 @@ impl<'a> Writer<'a> {
             Action::Get(variable) => put!(self, "let {name} = x{variable};"),
             Action::Set(variable) => self.assign(statement, Storage::Variable(variable), &format!("x{variable}")),
             Action::Load(array) | Action::Store(array) => self.access(statement, array, &name),
+            Action::Combine(array) if self.has_lanes && self.kernel.kind_of(array) == Some(Kind::Accumulator) => {
+                put!(self, "l::combine(s, &mut *a{array}, {mask}, {});", self.vector(operands[1]))
+            }
             Action::Atomic(..) | Action::Combine(_) => self.each_lane(statement, &name),
             Action::Check(site) if is_uniform => {
                 put!(self, "if !{} {{ fail({}, 0, 0) }}", self.scalar(operands[0]), 2 * site)

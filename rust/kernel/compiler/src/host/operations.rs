@@ -78,6 +78,13 @@ fn lane(ty: Type) -> Type {
     if ty.bytes() >= 4 { ty } else { Type::I32.integer(ty.is_signed()) }
 }
 
+/// Whether lanes compute this function together.
+pub fn has_formula(op: Op, of: Type) -> bool {
+    use Op::*;
+    matches!(op, Exp | Ln | Sin | Cos)
+        || of == Type::F32 && matches!(op, Tanh | Exp2 | Log2 | Log10 | Powf | Atan | Atan2)
+}
+
 /// `mask` has the lanes whose results matter.
 pub fn vector(op: Op, of: Type, result: Type, operands: &[String], mask: &str) -> String {
     use Op::*;
@@ -85,6 +92,7 @@ pub fn vector(op: Op, of: Type, result: Type, operands: &[String], mask: &str) -
     let call = |suffix: &dyn std::fmt::Display| format!("s.{op}_{suffix}({})", operands.join(", "));
     let number = |ty: Type, number: i128| splat(ty, &constant(ty, ty.wrap(number)));
     let word = own.integer(false);
+    let quotient = || format!("l::div_{}(s, {a}, {b}, {mask})", if of.bytes() < 4 { Type::I32 } else { of });
     match op {
         Select => call(&bits),
         Not if of == Type::Bool => format!("s.xor_mask({a}, s.mask(!0))"),
@@ -99,7 +107,9 @@ pub fn vector(op: Op, of: Type, result: Type, operands: &[String], mask: &str) -
             call(&of)
         }
         Round => format!("l::round_{of}(s, {a})"),
-        Exp | Ln | Sin | Cos | Tanh if of == Type::F32 => format!("l::{op}_f32(s, {a}, {mask})"),
+        _ if has_formula(op, of) => format!("l::{op}_{of}(s, {}, {mask})", operands.join(", ")),
+        Div => narrowed(of, quotient()),
+        Rem if of.is_integer() => narrowed(of, format!("s.sub_{bits}({a}, s.mul_{bits}({}, {b}))", quotient())),
         Add | Sub | Mul => narrowed(of, call(&bits)),
         Neg => narrowed(of, format!("s.sub_{bits}({}, {a})", number(of, 0))),
         Not => format!("s.xor_{bits}({a}, {})", number(of, -1)),

@@ -84,10 +84,11 @@ impl Val {
     fn lies_like(&self, form: &Self) -> bool {
         match (self, form) {
             (Self::Cell { strides, .. }, Self::Cell { strides: usual, .. }) => strides == usual,
-            (Self::Record(fields), Self::Record(forms)) => fields.iter().zip(forms).all(|(it, form)| it.lies_like(form)),
-            (Self::Sequence(inner, ..), Self::Sequence(form, ..)) | (Self::Pointer(_, inner), Self::Pointer(_, form)) => {
-                inner.lies_like(form)
+            (Self::Record(fields), Self::Record(forms)) => {
+                fields.iter().zip(forms).all(|(it, form)| it.lies_like(form))
             }
+            (Self::Sequence(inner, ..), Self::Sequence(form, ..))
+            | (Self::Pointer(_, inner), Self::Pointer(_, form)) => inner.lies_like(form),
             _ => false,
         }
     }
