@@ -85,6 +85,27 @@ run_gradle() {
     "$gradle" --project-dir "$root" "$@"
 }
 
+gangway_version() {
+    sed -n 's/^version = "\(.*\)"/\1/p' "$root/Cargo.toml"
+}
+
+# Brings build/repository up to date. `./dev test` does that once, before the scripts that it runs.
+publish_to_build() {
+    [[ ${GANGWAY_BUILT:-} == "$root" ]] || run_gradle --quiet publish
+}
+
+# Runs Gradle on the project in the current folder. With the same JVM options as ours, it shares our daemon.
+run_gradle_here() {
+    "$(gradle_path)" "-D$(grep '^org.gradle.jvmargs=' "$root/gradle.properties")" "$@"
+}
+
+# run_example ARGUMENT...: builds and tests the project in the current folder, and runs it from its jar.
+run_example() {
+    publish_to_build >&2 || return
+    CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target} run_gradle_here --quiet test installDist >&2 || return
+    "build/install/${PWD##*/}/bin/${PWD##*/}" "$@"
+}
+
 # Installs those of the Debian packages that are missing, or says how to. Fails only in CI: elsewhere, the
 # tests that need them are skipped by name.
 install_packages() {

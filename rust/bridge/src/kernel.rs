@@ -37,6 +37,12 @@ pub fn rust_kernel(path: String, name: String) -> Result<Handle<Kernel>> {
     Ok(*LOADED.lock().entry(key).or_insert_with(|| Handle::new(kernel)))
 }
 
+/// `java -jar gangway.jar bind`. It returns what to tell the user.
+#[operation]
+pub fn write_bindings(arguments: Vec<String>) -> Result<String> {
+    gangway_bindings::run(&arguments)
+}
+
 /// What `resumeKernel` needs, in words that Java only keeps.
 #[operation]
 pub fn kernel_history(kernel: Handle<Kernel>) -> Result<Vec<i64>> {

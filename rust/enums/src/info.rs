@@ -74,6 +74,9 @@ pub struct EnumInfo {
     pub variants: &'static [VariantInfo],
     /// The ordinal of the `#[java(catch_all)]` variant.
     pub catch_all: Option<usize>,
+    /// The doc comment of the enum, and then that of each variant.
+    #[doc(hidden)]
+    pub docs: &'static [&'static str],
 }
 
 impl EnumInfo {
@@ -84,7 +87,12 @@ impl EnumInfo {
         variants: &'static [VariantInfo],
         catch_all: Option<usize>,
     ) -> Self {
-        Self { name, class, variants, catch_all }
+        Self { name, class, variants, catch_all, docs: &[] }
+    }
+
+    #[doc(hidden)]
+    pub const fn documented(self, docs: &'static [&'static str]) -> Self {
+        Self { docs, ..self }
     }
 
     /// Applies [`match_name`] to the variants' names and aliases. The catch-all gets no special treatment.

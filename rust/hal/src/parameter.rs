@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use gangway_enums::{NameMatch, match_name};
+
 use crate::ElementType;
 
 /// The most parameters that a kernel may have.
@@ -89,4 +91,16 @@ pub struct EnumType {
     pub constants: Vec<Vec<String>>,
     /// The constant that stands for every name that matches no other.
     pub catch_all: Option<usize>,
+}
+
+impl EnumType {
+    /// The constant that a caller's name reaches, which may be the catch-all.
+    pub fn find(&self, name: &str) -> NameMatch {
+        let constants = self.constants.iter().enumerate();
+        let candidates = constants.flat_map(|(index, names)| names.iter().map(move |name| (index, name.as_str())));
+        match (match_name(name, candidates), self.catch_all) {
+            (NameMatch::None, Some(index)) => NameMatch::One(index),
+            (found, _) => found,
+        }
+    }
 }

@@ -11,6 +11,11 @@ pub trait Signature: Send + Sync {
     /// Whether it writes all of its shares, and reads none of their old values.
     fn overwrites_shares(&self) -> bool;
 
+    /// The positions of the parameters that are constants in each of its variants.
+    fn always_constant(&self) -> Vec<usize> {
+        Vec::new()
+    }
+
     /// The author's own check of values and lengths. It reads no array.
     fn authors_check(&self, range: &Range, arguments: &[Argument]) -> std::result::Result<(), String>;
 }

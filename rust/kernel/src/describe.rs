@@ -77,9 +77,10 @@ pub fn describe<K: Body>() -> abi::Kernel {
         let constants = K::constants(variant).leak();
         abi::Variant { run: Some(run), constants: constants.as_ptr(), constant_count: constants.len() as u64 }
     });
-    let (variants, parameters) = (variants.collect::<Vec<_>>().leak(), K::parameters().leak());
-    let attachment = |(format, text): &(&str, &str)| abi::Attachment { format: c_string(format), text: c_string(text) };
-    let attachments = K::ATTACHMENTS.iter().map(attachment).collect::<Vec<_>>().leak();
+    let (parameters, enums): (Vec<_>, Vec<_>) = K::parameters().into_iter().unzip();
+    let (variants, parameters) = (variants.collect::<Vec<_>>().leak(), parameters.leak());
+    let own = K::ATTACHMENTS.iter().map(|(format, text)| attachment(format, text));
+    let attachments = own.chain(enums.into_iter().flatten().flat_map(enum_docs)).collect::<Vec<_>>().leak();
     abi::Kernel {
         name: c_string(K::NAME),
         run: Some(entry::run::<K, GENERAL>),
@@ -95,9 +96,23 @@ pub fn describe<K: Body>() -> abi::Kernel {
     }
 }
 
-pub fn describe_parameter<'a, P: Parameter<'a, Marker>, Marker>(name: &str) -> abi::Parameter {
+fn attachment(format: &str, text: &str) -> abi::Attachment {
+    // A doc comment may hold a NUL.
+    abi::Attachment { format: c_string(format), text: c_string(&text.replace('\0', " ")) }
+}
+
+fn enum_docs(info: &EnumInfo) -> impl Iterator<Item = abi::Attachment> {
+    let of_variants = info.variants.iter().map(|variant| format!("doc.{}::{}", info.name, variant.name));
+    let formats = [format!("doc.{}::", info.name)].into_iter().chain(of_variants);
+    formats.zip(info.docs).filter(|(_, text)| !text.is_empty()).map(|(format, text)| attachment(&format, text))
+}
+
+/// A parameter, and its enum if it is one.
+pub type Described = (abi::Parameter, Option<&'static EnumInfo>);
+
+pub fn describe_parameter<'a, P: Parameter<'a, Marker>, Marker>(name: &str) -> Described {
     let shape = P::SHAPE;
-    abi::Parameter {
+    let parameter = abi::Parameter {
         name: c_string(name),
         kind: shape.kind,
         r#type: shape.code,
@@ -106,11 +121,12 @@ pub fn describe_parameter<'a, P: Parameter<'a, Marker>, Marker>(name: &str) -> a
         per_index: 0,
         per_index_parameter: 0,
         reserved: 0,
-    }
+    };
+    (parameter, shape.enumeration)
 }
 
-pub fn describe_share<P: Share>(share: abi::Parameter, per_index: u32, per_index_parameter: u32) -> abi::Parameter {
-    abi::Parameter { per_index, per_index_parameter, ..share }
+pub fn describe_share<P: Share>(share: Described, per_index: u32, per_index_parameter: u32) -> Described {
+    (abi::Parameter { per_index, per_index_parameter, ..share.0 }, None)
 }
 
 fn describe_enum(info: &EnumInfo) -> *const abi::Enum {

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::slice;
 
 use crate::abi::Growing;
-use crate::describe::Axis;
+use crate::describe::{Axis, Described};
 use crate::{Level, Part, abi, unwind};
 
 /// The variant number of the general body.
@@ -27,7 +27,7 @@ pub unsafe trait Body {
     /// Each a format and a text.
     const ATTACHMENTS: &'static [(&'static str, &'static str)];
 
-    fn parameters() -> Vec<abi::Parameter>;
+    fn parameters() -> Vec<Described>;
 
     /// The values that `variant` has as constants.
     fn constants(variant: usize) -> Vec<abi::Constant>;

@@ -70,7 +70,7 @@ pub use reduce::{Accumulator, Operator};
 /// What the generated code and Gangway's runtime use. Not a stable interface.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::describe::{Axis, Exported, describe, describe_parameter, describe_share, variant_count};
+    pub use crate::describe::{Axis, Described, Exported, describe, describe_parameter, describe_share, variant_count};
     pub use crate::entry::{Body, Call, GENERAL};
     pub use crate::index::Whole;
     pub use crate::wrapping::*;

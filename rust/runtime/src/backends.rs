@@ -1,8 +1,9 @@
 //! The one place that names the back ends.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use gangway_hal::{Backend, Result};
+use gangway_hal::{Backend, Body, Result};
 use gangway_host::RustBody;
 pub use gangway_host::{copy, share, vector_level};
 use gangway_opencl::Cache;
@@ -34,6 +35,12 @@ impl Kernel {
         // SAFETY: `gangway-kernel` made the description.
         Self::of(unsafe { RustBody::linked(gangway_builtins::plugin(), name) }?)
     }
+}
+
+/// The body of each kernel of a plug-in, or why [`Kernel::rust`] would refuse it.
+pub fn plug_in_bodies(library: &Path) -> Result<Vec<Result<Arc<dyn Body>>>> {
+    let accepted = |body: Arc<RustBody>| Kernel::of(body.clone()).map(|_| body as _);
+    Ok(RustBody::load_all(library)?.into_iter().map(|body| body.and_then(accepted)).collect())
 }
 
 /// Sets the host device's memory, in place of the machine's. It takes effect only before the first use of a device.

@@ -5,7 +5,7 @@ package dev.gangway;
 /** The library's operations. What can be a program's first call needs {@link NativeLibrary#ensureLoaded} first. */
 final class Native {
     /** The library must have been built from the same declarations. */
-    static final String FINGERPRINT = "46769b9a";
+    static final String FINGERPRINT = "1315cd58";
 
     private Native() {
     }
@@ -111,6 +111,9 @@ final class Native {
 
     /** A handle that stays, as the plug-in does, so that the kernel can be made again after its file has gone. */
     static native long rustKernel(String path, String name);
+
+    /** <code>java -jar gangway.jar bind</code>. It returns what to tell the user. */
+    static native String writeBindings(String[] arguments);
 
     /** What <code>resumeKernel</code> needs, in words that Java only keeps. */
     static native long[] kernelHistory(long kernel);

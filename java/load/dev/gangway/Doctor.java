@@ -1,6 +1,7 @@
 package dev.gangway;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,9 +21,13 @@ final class Doctor {
     }
 
     public static void main(String[] args) {
+        if (args.length > 0 && args[0].equals("bind")) {
+            System.exit(Bind.run(Arrays.copyOfRange(args, 1, args.length)));
+        }
         boolean json = List.of(args).equals(List.of("--json"));
         if (args.length > 0 && !json) {
             System.err.println("Usage: java -jar gangway.jar [--json]");
+            System.err.println("       java -jar gangway.jar bind --help");
             System.exit(List.of(args).equals(List.of("--help")) ? 0 : 2);
         }
         Doctor doctor = new Doctor();

@@ -7,7 +7,7 @@ use syn::{Ident, Path};
 
 use crate::parse::{Enum, Variant};
 
-pub fn impls(Enum { ident, root, class, variants }: &Enum) -> TokenStream {
+pub fn impls(Enum { ident, root, class, variants, doc }: &Enum) -> TokenStream {
     let type_name = ident.unraw().to_string();
     let java_class = class.as_ref().map(|class| java_class(ident, root, class));
     let class = option(class.as_ref());
@@ -17,6 +17,8 @@ pub fn impls(Enum { ident, root, class, variants }: &Enum) -> TokenStream {
     let ordinals: Vec<_> = (0..variants.len()).collect();
     let infos =
         variants.iter().map(|Variant { name, aliases, .. }| quote!(#root::VariantInfo::new(#name, &[#(#aliases),*])));
+    let docs = [doc].into_iter().chain(variants.iter().map(|variant| &variant.doc));
+    let docs = docs.map(|lines| quote!(::core::concat!(#(#lines, "\n"),*)));
 
     quote! {
         #java_class
@@ -25,7 +27,7 @@ pub fn impls(Enum { ident, root, class, variants }: &Enum) -> TokenStream {
         #[allow(deprecated)]
         impl #root::JavaEnum for #ident {
             const INFO: &'static #root::EnumInfo =
-                &#root::EnumInfo::new(#type_name, #class, &[#(#infos),*], #catch_all);
+                &#root::EnumInfo::new(#type_name, #class, &[#(#infos),*], #catch_all).documented(&[#(#docs),*]);
             const VARIANTS: &'static [Self] = &[#(#ident::#idents),*];
             type Words = [::core::primitive::u64; #words];
 

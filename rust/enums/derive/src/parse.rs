@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
-use syn::{Attribute, Data, DeriveInput, Error, Fields, Ident, LitStr, Path, Result};
+use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, LitStr, Path, Result};
 
 pub struct Enum {
     pub ident: Ident,
@@ -12,6 +12,7 @@ pub struct Enum {
     pub root: Path,
     pub class: Option<String>,
     pub variants: Vec<Variant>,
+    pub doc: Vec<Expr>,
 }
 
 pub struct Variant {
@@ -19,6 +20,7 @@ pub struct Variant {
     pub name: String,
     pub aliases: Vec<String>,
     pub catch_all: bool,
+    pub doc: Vec<Expr>,
 }
 
 impl Enum {
@@ -47,7 +49,7 @@ impl Enum {
 
         let variants = data.variants.iter().map(Variant::new).collect::<Result<Vec<_>>>()?;
         check_distinct(&variants)?;
-        Ok(Self { ident, root: root.unwrap_or(default_root), class, variants })
+        Ok(Self { ident, root: root.unwrap_or(default_root), class, variants, doc: doc_lines(&input.attrs) })
     }
 }
 
@@ -74,8 +76,13 @@ impl Variant {
         })?;
 
         let name = name.unwrap_or_else(|| ident.unraw().to_string());
-        Ok(Self { ident, name, aliases, catch_all: catch_all.is_some() })
+        Ok(Self { ident, name, aliases, catch_all: catch_all.is_some(), doc: doc_lines(&variant.attrs) })
     }
+}
+
+fn doc_lines(attributes: &[Attribute]) -> Vec<Expr> {
+    let docs = attributes.iter().filter(|attribute| attribute.path().is_ident("doc"));
+    docs.filter_map(|doc| Some(doc.meta.require_name_value().ok()?.value.clone())).collect()
 }
 
 fn check_distinct(variants: &[Variant]) -> Result<()> {

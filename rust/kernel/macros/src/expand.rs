@@ -2,16 +2,16 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::Ident;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
+use syn::{Attribute, Ident};
 
-use crate::parse::{Kernel, Parameter, PerIndex, Specialized};
+use crate::parse::{Kernel, Parameter, PerIndex, Specialized, is_doc};
 
 pub fn items(kernel: &Kernel) -> TokenStream {
     let Kernel { function, part, parameters, .. } = kernel;
     let (visibility, ident, body) = (&function.vis, &function.sig.ident, body(kernel));
-    let docs = function.attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
+    let docs = function.attrs.iter().filter(|attribute| is_doc(attribute));
     let (idents, types): (Vec<_>, Vec<_>) = std::iter::once(part).chain(parameters).map(|p| (&p.ident, &p.ty)).unzip();
     quote! {
         #(#docs)*
@@ -38,6 +38,9 @@ pub fn body(kernel: &Kernel) -> TokenStream {
     let hints = hints.fold(quote!(0), |all, (_, hint)| quote!(#all | ::gangway_kernel::abi::#hint));
     let count = parameters.len();
     let attachments = kernel.attachments.iter().map(|(format, text)| quote!((#format, #text)));
+    let documented = parameters.iter().map(|one| (format!("doc.{}", one.ident.unraw()), &one.doc));
+    let docs = [("doc".to_owned(), attributes)].into_iter().chain(documented);
+    let attachments = attachments.chain(docs.filter_map(|(format, attributes)| doc_attachment(&format, attributes)));
     let descriptions = parameters.iter().map(description);
     let (value_lists, variants) = variants(kernel);
     let (check, run) = (check(kernel), run(kernel));
@@ -66,7 +69,7 @@ pub fn body(kernel: &Kernel) -> TokenStream {
             const PARAMETER_COUNT: usize = #count;
             const ATTACHMENTS: &'static [(&'static str, &'static str)] = &[#(#attachments),*];
 
-            fn parameters() -> ::std::vec::Vec<::gangway_kernel::abi::Parameter> {
+            fn parameters() -> ::std::vec::Vec<::gangway_kernel::__private::Described> {
                 ::std::vec![#(#descriptions),*]
             }
 
@@ -75,6 +78,12 @@ pub fn body(kernel: &Kernel) -> TokenStream {
             #run
         }
     }
+}
+
+fn doc_attachment(format: &str, attributes: &[Attribute]) -> Option<TokenStream> {
+    let docs = attributes.iter().filter(|attribute| is_doc(attribute));
+    let lines: Vec<_> = docs.filter_map(|doc| Some(&doc.meta.require_name_value().ok()?.value)).collect();
+    (!lines.is_empty()).then(|| quote!((#format, ::core::concat!(#(#lines, "\n"),*))))
 }
 
 /// A local that the author's own tokens cannot see.
@@ -86,7 +95,7 @@ fn as_parameter(Parameter { ty, .. }: &Parameter) -> TokenStream {
     quote_spanned!(ty.span()=> <#ty as ::gangway_kernel::__private::Parameter<'_, _>>)
 }
 
-fn description(Parameter { ident, ty, per_index }: &Parameter) -> TokenStream {
+fn description(Parameter { ident, ty, per_index, .. }: &Parameter) -> TokenStream {
     let name = ident.unraw().to_string();
     let plain = quote!(::gangway_kernel::__private::describe_parameter::<#ty, _>(#name));
     let (factor, parameter) = match *per_index {

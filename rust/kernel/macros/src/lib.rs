@@ -35,6 +35,8 @@ use proc_macro::TokenStream;
 ///
 /// The `check` expression sees the parameters by name. There, the `Part` is the whole range, an array is an `Array`,
 /// which has only a length, and an accumulator is its `Operator`.
+///
+/// The doc comments of the function, of its parameters and of their enums become the Javadoc of its Java method.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
     match parse::Kernel::new(options.into(), function.into()) {

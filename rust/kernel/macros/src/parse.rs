@@ -14,7 +14,7 @@ const MAX_PARAMETERS: usize = 255;
 const MAX_VARIANTS: i128 = 64;
 
 pub struct Kernel {
-    /// Without its `per_index` attributes.
+    /// Without its parameters' `per_index` attributes and doc comments.
     pub function: ItemFn,
     pub part: Parameter,
     pub parameters: Vec<Parameter>,
@@ -31,6 +31,7 @@ pub struct Parameter {
     pub ident: Ident,
     pub ty: Type,
     pub per_index: Option<PerIndex>,
+    pub doc: Vec<Attribute>,
 }
 
 pub enum PerIndex {
@@ -136,7 +137,8 @@ fn parameters(signature: &mut Signature) -> Result<(Parameter, Vec<Parameter>)> 
         };
         let attributes = input.attrs.extract_if(.., |attribute| attribute.path().is_ident("per_index"));
         shares.extend(attributes.map(|attribute| (parameters.len(), attribute)));
-        parameters.push(Parameter { ident, ty: (*input.ty).clone(), per_index: None });
+        let doc = input.attrs.extract_if(.., |attribute| is_doc(attribute)).collect();
+        parameters.push(Parameter { ident, ty: (*input.ty).clone(), per_index: None, doc });
     }
     if !parameters.first().is_some_and(|first| is_part(&first.ty)) {
         let place: &dyn ToTokens = parameters.first().map_or(&signature.ident, |first| &first.ty);
@@ -150,6 +152,10 @@ fn parameters(signature: &mut Signature) -> Result<(Parameter, Vec<Parameter>)> 
         }
     }
     Ok((part, parameters))
+}
+
+pub fn is_doc(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("doc")
 }
 
 fn is_part(ty: &Type) -> bool {

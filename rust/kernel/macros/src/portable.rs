@@ -48,6 +48,7 @@ fn kernel(function: &mut ItemFn, compiled: Option<&Compiled>) -> Result<TokenStr
     function.attrs.push(parse_quote!(#[allow(dead_code, clippy::too_many_arguments)]));
     for input in &mut function.sig.inputs {
         let FnArg::Typed(input) = input else { continue };
+        input.attrs.retain(|attribute| !parse::is_doc(attribute));
         for attribute in input.attrs.extract_if(.., |attribute| attribute.path().is_ident("per_index")) {
             // The count may have no other use.
             let count = attribute.parse_args::<syn::Ident>().ok();
@@ -72,7 +73,7 @@ fn kernel(function: &mut ItemFn, compiled: Option<&Compiled>) -> Result<TokenStr
         names.push(input.pat.clone());
     }
     let numbered = (0..parameters.len()).map(|position| format_ident!("__{position}"));
-    twin.attrs.clear();
+    twin.attrs.retain(parse::is_doc);
     twin.block = parse_quote!({ let (__part, #(#numbered,)*) = (#(#names,)*); });
     twin.block.stmts.push(syn::Stmt::Expr(syn::Expr::Verbatim(host.clone()), None));
     let options = if let Meta::List(list) = &attributes[0].meta { list.tokens.clone() } else { TokenStream::new() };

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gangway_enums::{JavaEnum, NameMatch, match_name};
+use gangway_enums::{JavaEnum, NameMatch};
 use gangway_hal::{Argument, ElementType, EnumType, ParameterKind, Pattern, Result, bail};
 
 use crate::data::Data;
@@ -151,15 +151,13 @@ fn constant_index(known: &EnumType, name: &str) -> Result<usize> {
     if let Some(index) = known.constants.iter().position(|names| names[0] == name) {
         return Ok(index);
     }
-    let candidates = known.constants.iter().enumerate();
-    let candidates = candidates.flat_map(|(index, names)| names.iter().map(move |name| (index, name.as_str())));
-    let (found, name) = (match_name(name, candidates), name.escape_debug());
-    match (found, known.catch_all) {
-        (NameMatch::One(index), _) | (NameMatch::None, Some(index)) => Ok(index),
-        (NameMatch::None, None) => {
+    let (found, name) = (known.find(name), name.escape_debug());
+    match found {
+        NameMatch::One(index) => Ok(index),
+        NameMatch::None => {
             bail!(Argument, "the kernel's {} has no constant {name}; it has {}", known.name, constant_names(known))
         }
-        (NameMatch::Ambiguous(first, second), _) => {
+        NameMatch::Ambiguous(first, second) => {
             let (first, second) = (&known.constants[first][0], &known.constants[second][0]);
             bail!(Argument, "{name} could be {first} or {second} of the kernel's {}; spell it exactly", known.name)
         }

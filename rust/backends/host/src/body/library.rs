@@ -92,10 +92,17 @@ impl Plugin {
 
     pub(super) fn kernel(&self, name: &str) -> Result<Arc<RustBody>> {
         match self.kernels.iter().find(|(known, _)| known == name) {
-            Some((_, Ok(body))) => Ok(body.clone()),
-            Some((_, Err(fault))) => bail!(Kernel, "the kernel {name} of {} cannot be used: {fault}", self.title),
+            Some(kernel) => self.usable(kernel),
             None => bail!(Kernel, "{} has no kernel {name:?}; its kernels are: {}", self.title, self.names()),
         }
+    }
+
+    pub(super) fn all(&self) -> Vec<Result<Arc<RustBody>>> {
+        self.kernels.iter().map(|kernel| self.usable(kernel)).collect()
+    }
+
+    fn usable(&self, (name, body): &(String, Checked<Arc<RustBody>>)) -> Result<Arc<RustBody>> {
+        body.clone().map_err(|fault| error!(Kernel, "the kernel {name} of {} cannot be used: {fault}", self.title))
     }
 
     fn names(&self) -> String {

@@ -49,6 +49,11 @@ impl RustBody {
         Plugin::open(path)?.kernel(name)
     }
 
+    /// Each kernel of the plug-in at `path`, or why it cannot be used.
+    pub fn load_all(path: &Path) -> Result<Vec<Result<Arc<Self>>>> {
+        Ok(Plugin::open(path)?.all())
+    }
+
     /// The kernel `name` of a plug-in that is part of this program.
     ///
     /// # Safety
@@ -102,6 +107,13 @@ impl Signature for RustBody {
 
     fn overwrites_shares(&self) -> bool {
         self.declared.overwrites
+    }
+
+    fn always_constant(&self) -> Vec<usize> {
+        let Declared { parameters, variants, .. } = &self.declared;
+        let fixes = |variant: &Variant, index| variant.constants.iter().any(|constant| constant.index == index);
+        let is_fixed = |&index: &usize| !variants.is_empty() && variants.iter().all(|variant| fixes(variant, index));
+        (0..parameters.len()).filter(is_fixed).collect()
     }
 
     fn authors_check(&self, range: &Range, arguments: &[Argument]) -> std::result::Result<(), String> {

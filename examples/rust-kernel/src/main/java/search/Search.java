@@ -2,7 +2,6 @@ package search;
 
 import dev.gangway.CommandQueue;
 import dev.gangway.Device;
-import dev.gangway.Kernel;
 import dev.gangway.Range;
 import dev.gangway.Var;
 import java.util.Arrays;
@@ -10,10 +9,6 @@ import java.util.Random;
 
 /** Finds the row of a matrix that is most like a query, with a Rust kernel from this application's own jar. */
 public final class Search {
-    /** Its order differs from the Rust enum's: constants are matched by name. */
-    enum Metric { EUCLIDEAN, MANHATTAN, DOT }
-
-    private static final Kernel SCORE = Kernel.rust(Search.class, "scoring", "score").specializeOn("metric");
     private static final int ROWS = 50_000;
     private static final int WIDTH = 100;
 
@@ -31,15 +26,14 @@ public final class Search {
             query[i] += (random.nextFloat() - 0.5f) / 10;
         }
 
-        Device device = Device.selector().supporting(SCORE).select();
+        Device device = Device.selector().supporting(Scoring.SCORE).select();
         try (CommandQueue queue = device.newQueue()) {
             queue.enter(Var.of(rows).copyIn());
             for (Metric metric : Metric.values()) {
                 float[] scores = new float[ROWS];
-                queue.launch(SCORE, Range.of(ROWS), metric,
-                        Var.of(query).copyIn(), Var.of(rows).present(), Var.of(scores).copyOut());
+                Scoring.score(queue, Range.of(ROWS), metric, query, rows, scores);
                 compareWithJava(metric, query, rows, scores);
-                System.out.println(metric + ": row " + best(scores) + " (" + SCORE.specialization(device) + ")");
+                System.out.printf("%s: row %d (%s)%n", metric, best(scores), Scoring.SCORE.specialization(device));
             }
             queue.exit(Var.of(rows).delete());
         }

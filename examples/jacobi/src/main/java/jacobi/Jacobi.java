@@ -1,13 +1,13 @@
+package jacobi;
+
 import dev.gangway.CommandQueue;
 import dev.gangway.DataRegion;
 import dev.gangway.Device;
 import dev.gangway.DeviceType;
-import dev.gangway.Kernel;
 import dev.gangway.QueueStats;
 import dev.gangway.Range;
 import dev.gangway.Reduction;
 import dev.gangway.Var;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 
@@ -20,17 +20,12 @@ public final class Jacobi {
     /** Even, so that each round ends in the grid that it began with. */
     private static final int SWEEPS_PER_ROUND = 100;
 
-    private final Kernel relax;
-    private final Kernel compare;
-
-    private Jacobi(Path plugIn) {
-        relax = Kernel.rust(plugIn, "relax");
-        compare = Kernel.rust(plugIn, "compare");
+    private Jacobi() {
     }
 
     /** Relaxes the grid until no cell changes by more than the tolerance, and returns the number of tests. */
     @SuppressWarnings("try")
-    private int solve(CommandQueue queue, float[] grid) {
+    private static int solve(CommandQueue queue, float[] grid) {
         float[] spare = new float[grid.length];
         float[] change = new float[1];
         int rounds = 0;
@@ -41,7 +36,7 @@ public final class Jacobi {
                 queue.update(Var.of(change).toDevice());
                 // The result stays on the device, so this does not wait either.
                 Var largest = Var.of(change).present().reduce(Reduction.MAX);
-                queue.launch(compare, Range.of(grid.length), spare, grid, largest);
+                Heat.compare(queue, Range.of(grid.length), spare, grid, largest);
                 CompletableFuture<Void> fetched = queue.updateAsync(Var.of(change).toHost());
                 // The device has the next round to work on while Java looks at this one.
                 sweep(queue, grid, spare);
@@ -54,22 +49,21 @@ public final class Jacobi {
     }
 
     /** Both arrays are present, so these launches copy nothing and do not wait for their kernels. */
-    private void sweep(CommandQueue queue, float[] grid, float[] spare) {
+    private static void sweep(CommandQueue queue, float[] grid, float[] spare) {
         for (int sweep = 0; sweep < SWEEPS_PER_ROUND; sweep += 2) {
-            queue.launch(relax, Range.of(WIDTH, HEIGHT), grid, spare);
-            queue.launch(relax, Range.of(WIDTH, HEIGHT), spare, grid);
+            Heat.relax(queue, Range.of(WIDTH, HEIGHT), grid, spare);
+            Heat.relax(queue, Range.of(WIDTH, HEIGHT), spare, grid);
         }
     }
 
-    /** Takes the path of the Rust plug-in. Solves the plate on every device, and checks each result. */
+    /** Solves the plate on every device, and checks each result. */
     public static void main(String[] arguments) {
-        Jacobi solver = new Jacobi(Path.of(arguments[0]));
         float[] expected = coldPlate();
         int expectedRounds = solveInJava(expected);
         for (Device device : Device.list(DeviceType.ALL)) {
             try (CommandQueue queue = device.newQueue()) {
                 float[] grid = coldPlate();
-                int rounds = solver.solve(queue, grid);
+                int rounds = solve(queue, grid);
 
                 // Each round's reduction moves one float each way.
                 QueueStats stats = queue.stats();

@@ -1,7 +1,8 @@
+package mandelbrot;
+
 import dev.gangway.CommandQueue;
 import dev.gangway.Device;
 import dev.gangway.FinishAction;
-import dev.gangway.Kernel;
 import dev.gangway.QueueLocal;
 import dev.gangway.QueuePool;
 import dev.gangway.Range;
@@ -42,18 +43,17 @@ public final class Mandelbrot {
     private Mandelbrot() {
     }
 
-    /** Takes the Rust library and the picture's file. */
+    /** Takes the picture's file. */
     public static void main(String[] args) throws IOException {
-        Kernel escape = Kernel.rust(Path.of(args[0]), "escape");
         // QueuePool.create would use the CPU through one device only. This example wants to show them all.
-        List<Device> devices = Device.selector().supporting(escape).list();
+        List<Device> devices = Device.selector().supporting(Fractal.ESCAPE).list();
         int[] steps = new int[WIDTH * HEIGHT];
         List<Share> shares = new CopyOnWriteArrayList<>();
 
         try (QueuePool pool = QueuePool.builder().devices(devices).finishAction(FinishAction.FINISH).build()) {
             // A device's first launch includes its build, which is no part of its speed.
             for (Device device : devices) {
-                pool.run(device, queue -> drawSlice(queue, escape, 0, steps)).join();
+                pool.run(device, queue -> drawSlice(queue, 0, steps)).join();
             }
             QueueLocal<Share> local = pool.local(queue -> {
                 Share share = new Share(queue.device());
@@ -65,7 +65,7 @@ public final class Mandelbrot {
                 int top = row;
                 slices.add(pool.run(queue -> {
                     long start = System.nanoTime();
-                    drawSlice(queue, escape, top, steps);
+                    drawSlice(queue, top, steps);
                     Share share = local.get(queue);
                     share.slices++;
                     share.nanos += System.nanoTime() - start;
@@ -77,11 +77,11 @@ public final class Mandelbrot {
         shares.sort(Comparator.comparing(share -> devices.indexOf(share.device)));
         print(shares);
         check(steps);
-        write(steps, Path.of(args[1]));
+        write(steps, Path.of(args[0]));
     }
 
-    private static void drawSlice(CommandQueue queue, Kernel escape, int top, int[] steps) {
-        queue.launch(escape, Range.of(WIDTH, SLICE_ROWS), LEFT, BOTTOM, PITCH, top, LIMIT,
+    private static void drawSlice(CommandQueue queue, int top, int[] steps) {
+        Fractal.escape(queue, Range.of(WIDTH, SLICE_ROWS), LEFT, BOTTOM, PITCH, top, LIMIT,
                 Var.of(steps).section((long) top * WIDTH, SLICE_ROWS * WIDTH).copyOut());
     }
 

@@ -1,0 +1,44 @@
+package dev.gangway.maven;
+
+import dev.gangway.tool.Bindings;
+import dev.gangway.tool.BuildFailure;
+import dev.gangway.tool.Crate;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.maven.artifact.Artifact;
+import org.apache.maven.artifact.DependencyResolutionRequiredException;
+import org.apache.maven.model.Resource;
+
+/** The goal {@code build}: builds the crate, and adds its libraries and their Java class to the project. */
+public final class BuildMojo extends CrateMojo {
+    private String packageName;
+    private Map<String, String> enums = Map.of();
+    private List<String> platforms = List.of();
+    private String runtime = Bindings.RUNTIME;
+
+    @Override
+    void run() throws IOException, DependencyResolutionRequiredException {
+        Artifact gangway = project.getArtifactMap().get(runtime);
+        if (gangway == null) {
+            throw new BuildFailure("Add " + runtime + " to the project's dependencies, in the plug-in's version.");
+        }
+        Path resources = Path.of(project.getBuild().getDirectory(), "gangway", "resources");
+        Path sources = Path.of(project.getBuild().getDirectory(), "generated-sources", "gangway");
+        List<Path> searched = Stream.of(project.getCompileSourceRoots(), project.getCompileClasspathElements())
+                .flatMap(List::stream).filter(path -> !path.equals(project.getBuild().getOutputDirectory()))
+                .map(Path::of).toList();
+
+        Crate crate = crate();
+        crate.build(platforms, resources, getLog()::warn);
+        new Bindings(gangway.getFile().toPath(), packageName, enums, searched)
+                .write(crate, resources, sources, getLog()::warn);
+
+        Resource libraries = new Resource();
+        libraries.setDirectory(resources.toString());
+        project.addResource(libraries);
+        project.addCompileSourceRoot(sources.toString());
+    }
+}
