@@ -4,12 +4,14 @@ mod language;
 mod manual;
 mod parameters;
 mod references;
+mod spans;
 
 use gangway_kernel::Index;
 use language::kernels::*;
 pub use manual::kernels::{Norm, edges};
 pub use parameters::kernels::*;
 use references::kernels::*;
+use spans::kernels::*;
 
 /// It takes whether it may fail, some data, and its index's four results.
 pub type Function = fn(Index, bool, &[i64], &mut [i64]);
@@ -23,13 +25,15 @@ pub const WRITTEN: &[(&str, Function)] = &[
     ("sundries", sundries),
     ("choices", choices),
     ("orders", orders),
+    ("stencils", stencils),
+    ("slides", slides),
 ];
 
 macro_rules! export_with {
     ($($random:tt)*) => {
         gangway_kernel::export!(
-            $($random)* structs, enums, iterators, constants, faults, sundries, choices, orders, edges, tally, shares,
-            function, wide_function
+            $($random)* structs, enums, iterators, constants, faults, sundries, choices, orders,
+            stencils, slides, edges, tally, shares, function, wide_function
         );
     };
 }

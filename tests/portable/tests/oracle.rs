@@ -52,11 +52,11 @@ fn failing_line(work: impl FnOnce()) -> Option<u32> {
 }
 
 /// How many of the launches had to fail.
-fn compare(programs: &[(&str, Function)]) -> usize {
+fn compare(programs: &[(&str, Function)], width: usize) -> usize {
     let (queues, mut random, mut failures) = (queues(), fastrand::Rng::with_seed(1), 0);
-    let data: Vec<_> = (0..301).map(|_| random.i64(..) >> (random.u8(..3) * 28)).collect();
+    let data: Vec<_> = (0..4 * width + 17).map(|_| random.i64(..) >> (random.u8(..3) * 28)).collect();
     for &(name, function) in programs {
-        for (size, armed) in [([71, 3], false), ([71, 3], true), ([1, 1], false)] {
+        for (size, armed) in [([width, 3], false), ([width, 3], true), ([1, 1], false)] {
             let (mut expected, mut lines) = (vec![7; 4 * size[0] * size[1] + 5], Vec::new());
             for (at, own) in Index::all(size).zip(expected.chunks_mut(4)) {
                 lines.extend(failing_line(|| function(at, armed, &data, own)));
@@ -85,12 +85,13 @@ fn compare(programs: &[(&str, Function)]) -> usize {
 
 #[test]
 fn written_programs_agree_with_their_functions() {
-    assert_eq!(compare(WRITTEN), 1);
+    // Rows this long have spans of several vectors at every level.
+    assert_eq!(compare(WRITTEN, 211), 3);
 }
 
 #[test]
 fn random_programs_agree_with_their_functions() {
-    assert!(compare(RANDOM) < 2 * RANDOM.len());
+    assert!(compare(RANDOM, 71) < 2 * RANDOM.len());
 }
 
 #[test]

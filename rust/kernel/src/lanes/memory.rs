@@ -2,10 +2,11 @@
 
 use std::mem::MaybeUninit;
 
+use super::ramp::Ramp;
 use super::simd::{Lane, Simd};
 use super::{Active, detached};
 
-/// How many vectors a [`Memo`] keeps.
+/// How many vectors a [`Memo`] or a [`Strip`] keeps.
 const REMEMBERED: usize = 128;
 
 /// Places at even distances, one for each lane.
@@ -93,6 +94,44 @@ impl<S: Simd, T: Lane> Memo<S, T> {
     fn fill(&mut self, s: S, window: Window, elements: &[T]) {
         self.windows[window.first % REMEMBERED] = window;
         self.vectors[window.first % REMEMBERED].write(T::build(s, |lane| elements[window.at(lane)]));
+    }
+}
+
+/// The same for a loop that steps through each lane's own row. It is asked once for the whole loop.
+pub struct Strip<S: Simd, T: Lane> {
+    held: Option<(Window, usize)>,
+    vectors: [MaybeUninit<T::Vector<S>>; REMEMBERED],
+}
+
+impl<S: Simd, T: Lane> Strip<S, T> {
+    #[inline(always)]
+    #[allow(clippy::new_without_default)]
+    pub fn new() -> Self {
+        Self { held: None, vectors: [const { MaybeUninit::uninit() }; REMEMBERED] }
+    }
+
+    /// The vectors at `first`, `first + 1` and so on, if they are few and all inside.
+    #[cfg_attr(optimized, inline(always))]
+    pub fn load(&mut self, s: S, first: Ramp<u64>, count: u64, elements: &[T]) -> Option<&[T::Vector<S>]> {
+        let count = usize::try_from(count).ok().filter(|count| (1..=REMEMBERED).contains(count))?;
+        let window = first.window(0, elements.len().checked_sub(count - 1)?, S::LANES)?;
+        if self.held != Some((window, count)) {
+            self.fill(s, window, count, elements);
+        }
+        // SAFETY: `fill` has written that many.
+        Some(unsafe { std::slice::from_raw_parts(self.vectors.as_ptr().cast(), count) })
+    }
+
+    #[inline(never)]
+    fn fill(&mut self, s: S, window: Window, count: usize, elements: &[T]) {
+        self.vectors[..count].fill(MaybeUninit::new(T::splat(s, T::default())));
+        for lane in 0..S::LANES {
+            for (vector, &element) in self.vectors.iter_mut().zip(&elements[window.at(lane)..][..count]) {
+                // SAFETY: it was written just above.
+                T::set(s, unsafe { vector.assume_init_mut() }, lane, element);
+            }
+        }
+        self.held = Some((window, count));
     }
 }
 

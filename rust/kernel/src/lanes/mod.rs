@@ -7,6 +7,7 @@ mod math;
 mod memory;
 mod ramp;
 mod simd;
+mod spans;
 mod wide_math;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -18,6 +19,7 @@ pub use division::*;
 pub use math::*;
 pub use memory::*;
 pub use ramp::Ramp;
+pub use spans::Spans;
 #[cfg(not(target_arch = "x86_64"))]
 pub use simd::{Baseline as Avx2, Baseline as Avx512};
 pub use simd::{Baseline, Lane, Simd, Twice, each};

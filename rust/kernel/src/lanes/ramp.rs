@@ -109,8 +109,12 @@ impl Ramp<u64> {
     #[cfg_attr(optimized, inline(always))]
     pub fn window(self, start: u64, length: usize, lanes: usize) -> Option<Window> {
         let inside = Self { first: self.first.wrapping_sub(start), ..self };
-        inside
-            .is_below(length as u64, lanes)
-            .then_some(Window { first: inside.first as usize, step: self.step as isize })
+        inside.is_below(length as u64, lanes).then_some(self.trusted_window(start))
+    }
+
+    /// For lanes that are a part of those for which `window` gave one.
+    #[inline(always)]
+    pub fn trusted_window(self, start: u64) -> Window {
+        Window { first: self.first.wrapping_sub(start) as usize, step: self.step as isize }
     }
 }

@@ -9,7 +9,6 @@ import jdk.incubator.vector.VectorSpecies;
 final class VectorKernels {
     private static final VectorSpecies<Float> SPECIES = FloatVector.SPECIES_PREFERRED;
     private static final int LANES = SPECIES.length();
-    private static final FloatVector ZERO = FloatVector.zero(SPECIES);
     private static final FloatVector ONE = FloatVector.broadcast(SPECIES, 1);
 
     private VectorKernels() {
@@ -27,17 +26,22 @@ final class VectorKernels {
         }
     }
 
+    /** A loop's vector that starts as a constant object is boxed in every round, so each is made anew. */
+    private static FloatVector zero() {
+        return FloatVector.zero(SPECIES);
+    }
+
     private static FloatVector load(float[] array, int at) {
         return FloatVector.fromArray(SPECIES, array, at);
     }
 
     private static void mandelbrot(int first, int end, int limit, float[] out) {
         for (int i = first; i < end; i += LANES) {
-            FloatVector cx = ZERO.addIndex(1).add(i % 1024).mul(3f / 1024).sub(2);
+            FloatVector cx = zero().addIndex(1).add(i % 1024).mul(3f / 1024).sub(2);
             float cy = (i / 1024) * (3f / 1024) - 1.5f;
-            FloatVector x = ZERO;
-            FloatVector y = ZERO;
-            FloatVector count = ZERO;
+            FloatVector x = zero();
+            FloatVector y = zero();
+            FloatVector count = zero();
             for (int step = 0; step < limit; step++) {
                 FloatVector xx = x.mul(x);
                 FloatVector yy = y.mul(y);
@@ -66,9 +70,9 @@ final class VectorKernels {
         float[] own = new float[4 * LANES];
         for (int i = first; i < end; i += LANES) {
             transpose(bodies, i, 4, own);
-            FloatVector ax = ZERO;
-            FloatVector ay = ZERO;
-            FloatVector az = ZERO;
+            FloatVector ax = zero();
+            FloatVector ay = zero();
+            FloatVector az = zero();
             for (int j = 0; j < bodies.length; j += 4) {
                 FloatVector dx = load(own, 0).sub(bodies[j]);
                 FloatVector dy = load(own, LANES).sub(bodies[j + 1]);
@@ -145,10 +149,10 @@ final class VectorKernels {
         float[] own = new float[n * LANES];
         for (int i = first; i < end; i += LANES) {
             transpose(points, i, n, own);
-            FloatVector best = ZERO;
-            FloatVector least = ZERO.add(Float.POSITIVE_INFINITY);
+            FloatVector best = zero();
+            FloatVector least = zero().add(Float.POSITIVE_INFINITY);
             for (int centre = 0; centre * n < centres.length; centre++) {
-                FloatVector sum = ZERO;
+                FloatVector sum = zero();
                 for (int d = 0; d < n; d++) {
                     FloatVector gap = load(own, d * LANES).sub(centres[centre * n + d]);
                     sum = sum.add(gap.mul(gap));

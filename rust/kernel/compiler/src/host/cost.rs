@@ -11,6 +11,8 @@ const MOST_LOCAL_BYTES: u64 = 2 << 10;
 const MOST_STATEMENTS: usize = 600;
 /// Beyond this, a second vector costs more in registers and compile time than it gains.
 const DOUBLED_STATEMENTS: usize = 150;
+/// In a kernel with more work than this, the checks are a few percent of it.
+const CYCLES_FOR_EACH_CHECK: f64 = 5.0;
 /// How often a loop is taken to repeat.
 const ROUNDS: f64 = 12.0;
 
@@ -24,16 +26,31 @@ pub enum Width {
 
 /// The width, and whether a build without optimisation must do with one index at a time.
 pub fn width(kernel: &Kernel, strategy: Strategy) -> (Width, bool) {
-    let mut size = 0;
-    gangway_portable::each_statement(&kernel.body, &mut |_| size += 1);
+    let size = size(kernel);
     let (alone, together) = cycles(kernel, &Shapes::find(kernel, true), &kernel.body, 0);
     let width = match strategy {
         Strategy::OneByOne => Width::One,
         Strategy::Cheapest if alone < together || kernel.local_bytes() > MOST_LOCAL_BYTES => Width::One,
-        _ if size <= DOUBLED_STATEMENTS && kernel.any(|statement| statement.action.repeats()) => Width::Doubled,
+        _ if size <= DOUBLED_STATEMENTS && kernel.any(has_long_chain) => Width::Doubled,
         _ => Width::Vector,
     };
     (width, size > MOST_STATEMENTS && strategy == Strategy::Cheapest)
+}
+
+/// Whether each of its steps waits for the last.
+fn has_long_chain(statement: &Statement) -> bool {
+    statement.action.repeats() || matches!(statement.action, Action::Compute(op) if has_formula(op, statement.operands[0].ty()))
+}
+
+/// Whether a second body without this many checks saves enough to be worth its compile time.
+pub fn repays_second_body(kernel: &Kernel, shapes: &Shapes, checks: usize) -> bool {
+    checks > 0 && size(kernel) <= MOST_STATEMENTS && cycles(kernel, shapes, &kernel.body, 0).1 <= CYCLES_FOR_EACH_CHECK * checks as f64
+}
+
+fn size(kernel: &Kernel) -> usize {
+    let mut size = 0;
+    gangway_portable::each_statement(&kernel.body, &mut |_| size += 1);
+    size
 }
 
 /// One by one, and in lanes.

@@ -3,11 +3,13 @@
 //! A value that all lanes share is a plain number `vN`, a ramp is `rN`, and lanes are `vN` too. A ramp's lanes are
 //! computed only where they are needed, which is mostly on the slow paths. The mask of the region at depth N is `mN`.
 
+mod ahead;
 mod cost;
 mod operations;
 mod shapes;
+mod steady;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::Write;
 
 use cost::Width;
@@ -29,6 +31,12 @@ struct Writer<'a> {
     /// The ramps whose lanes are in scope.
     spread: Vec<Value>,
     loops: usize,
+    /// The checks that have been made for the whole span.
+    trusted: HashSet<*const Statement>,
+    /// For a check that was tried before its loop: the condition under which it passed.
+    passed: HashMap<*const Statement, String>,
+    /// For a load whose vectors were fetched before its loop: the loop's counter.
+    strips: HashMap<*const Statement, String>,
     setup: String,
     text: String,
 }
@@ -39,6 +47,7 @@ macro_rules! put {
         let _ = writeln!($writer.text, "{line}");
     }};
 }
+use put;
 
 /// `places` has the span of each site, and `arguments` the expression for each parameter.
 pub fn emit(
@@ -100,13 +109,14 @@ impl<'a> Writer<'a> {
         each_statement(&kernel.body, &mut |statement| {
             definitions.extend(statement.result.map(|result| (result, statement)))
         });
-        let (shapes, (spread, setup, text)) = (Shapes::find(kernel, has_lanes), Default::default());
-        Self { kernel, shapes, has_lanes, definitions, regions: vec![None], spread, loops: 0, setup, text }
+        let (shapes, (spread, trusted, passed, strips, setup, text)) = (Shapes::find(kernel, has_lanes), Default::default());
+        Self { kernel, shapes, has_lanes, definitions, regions: vec![None], spread, loops: 0, trusted, passed, strips, setup, text }
     }
 
     fn function(mut self) -> String {
         let kernel = self.kernel;
         self.block(&kernel.body);
+        let (text, quick) = (std::mem::take(&mut self.text), self.without_steady_checks());
         let (mut parameters, mut locals) = (String::new(), String::new());
         for (at, parameter) in kernel.parameters.iter().enumerate() {
             let ty = parameter.ty;
@@ -143,6 +153,9 @@ impl<'a> Writer<'a> {
                 }
                 Home::Parameter(position) => writeln!(setup, "let a{at} = p{position};"),
             };
+            if matches!(kernel.kind_of(at), Some(Kind::Block | Kind::Read | Kind::Share)) {
+                let _ = writeln!(setup, "let c{at} = a{at}.len();");
+            }
         }
         let lengths = kernel.parameters.iter().enumerate().filter(|(_, parameter)| parameter.kind.has_length());
         let lengths: String =
@@ -153,13 +166,25 @@ impl<'a> Writer<'a> {
             true => ("lanes<S: l::Simd>(s: S, ", "S::LANES as u64", "let mut m0 = l::first_lanes(s, row.end - x);"),
             false => ("singly(", "1", ""),
         };
-        let Self { setup, text, .. } = self;
+        let quick = quick.map_or(String::new(), |(test, text)| {
+            format!(
+                "let end = x + spans.next(row.end - x, S::LANES, &move |count: usize| {{ let linear = row.base + x; {test} }});
+                if x < end {{ while x < end {{
+                let (linear, mut m0) = (row.base + x, s.mask(!0)); {locals} 'r0: {{ {text} }} x += {step}; }} continue; }}"
+            )
+        });
+        let setup = self.setup;
         format!(
             "#[inline(always)] fn {head}part: ::gangway_kernel::Part{parameters}) {{ unsafe {{ {lengths} {setup}
-            let size = part.size();
+            let (size, mut spans) = (part.size(), l::Spans::default());
             for row in l::Rows::of(&part, {is_flat}) {{ let (mut x, y, z) = (row.start, row.y, row.z); while x < row.end {{
-            let linear = row.base + x; {mask} {locals} 'r0: {{ {text} }} x += {step}; }} }} }} }}"
+            {quick} let linear = row.base + x; {mask} {locals} 'r0: {{ {text} }} x += {step}; }} }} }} }}"
         )
+    }
+
+    /// The index of the first element that is at hand.
+    fn start(&self, array: usize) -> String {
+        if self.kernel.kind_of(array) == Some(Kind::Share) { format!("b{array}") } else { "0".into() }
     }
 
     fn mask(&self) -> String {
@@ -306,6 +331,7 @@ impl<'a> Writer<'a> {
             Action::Check(site) => {
                 put!(self, "if s.any(s.without({mask}, {})) {{ fail({}, 0, 0) }}", self.vector(operands[0]), 2 * site)
             }
+            Action::Bounds(_) if self.trusted.contains(&std::ptr::from_ref(statement)) => {}
             Action::Bounds(site) => {
                 let (index, length, code) = (operands[0], operands[1], 2 * site + 1);
                 let test = |this: &mut Self| {
@@ -318,7 +344,8 @@ impl<'a> Writer<'a> {
                 if is_uniform {
                     put!(self, "if {0} >= {1} {{ fail({code}, {0}, {1}) }}", self.scalar(index), self.scalar(length));
                 } else if self.shapes.of(index) != Shape::Varying && self.shapes.is_uniform(length) {
-                    put!(self, "if !{}.is_below({}, S::LANES)", self.ramp(index), self.scalar(length));
+                    let passed = self.passed.get(&std::ptr::from_ref(statement)).map_or("false", String::as_str);
+                    put!(self, "if !{passed} && !{}.is_below({}, S::LANES)", self.ramp(index), self.scalar(length));
                     self.slowly(test);
                 } else {
                     put!(self, "{}", test(self));
@@ -369,7 +396,8 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn labelled(&mut self, Statement { action, operands, blocks, .. }: &Statement, label: usize, counter: &str) {
+    fn labelled(&mut self, statement: &Statement, label: usize, counter: &str) {
+        let Statement { action, operands, blocks, .. } = statement;
         let (is_region, depth) = (self.shapes.regions.contains(&label), self.regions.len());
         let lanes = operands
             .first()
@@ -386,7 +414,10 @@ impl<'a> Writer<'a> {
                 put!(self, "m{depth} = s.and_mask(m{depth}, s.lt_{ty}({}, count));", splat(ty, counter));
                 put!(self, "if !s.any(m{depth}) {{ break 'r{depth}; }}");
             }
-            (Action::For(_), _) => put!(self, "for {counter} in 0..{} {{", self.scalar(operands[0])),
+            (Action::For(_), _) => {
+                self.before_loop(statement);
+                put!(self, "for {counter} in 0..{} {{", self.scalar(operands[0]));
+            }
             (Action::Loop(_), _) => put!(self, "loop {{"),
             _ => put!(self, "{{"),
         }
@@ -401,7 +432,7 @@ impl<'a> Writer<'a> {
         let (index, value, mask) = (statement.operands[0], statement.operands.get(1).copied(), self.mask());
         let (shape, ty, storage) = (self.shapes.of(index), self.kernel.arrays[array].ty, Storage::Array(array));
         let is_share = self.kernel.kind_of(array) == Some(Kind::Share);
-        let start = if is_share { format!("b{array}") } else { "0".into() };
+        let start = self.start(array);
         if shape == Shape::Uniform && !(is_share && self.has_lanes && value.is_some()) {
             let at = format!("({} - {start}) as usize", self.scalar(index));
             return match value {
@@ -421,19 +452,37 @@ impl<'a> Writer<'a> {
         let general = |this: &mut Self, way: &str| {
             format!("l::{verb}{way}(s, {elements}, {start}, {}, {mask}{stored})", this.vector(index))
         };
-        let Shape::Ramp { step, .. } = shape else { return put!(self, "{lead} {};", general(self, "")) };
-        put!(self, "{lead} if let Some(window) = {}.window({start}, a{array}.len(), S::LANES) {{", self.ramp(index));
-        if value.is_some() {
-            put!(self, "window.store(s, {elements}, {mask}{stored})");
-        } else if self.loops > 1 && !matches!(step, Some(0 | 1)) && self.kernel.is_read_only(array) {
-            let _ = writeln!(self.setup, "let mut {name}_memo = l::Memo::<S, {ty}>::new();");
-            put!(self, "{name}_memo.load(s, window, {elements})");
-        } else {
-            put!(self, "window.load(s, {elements})");
+        if !matches!(shape, Shape::Ramp { .. }) {
+            return put!(self, "{lead} {};", general(self, ""));
         }
-        put!(self, "}} else");
+        let key = std::ptr::from_ref(statement);
+        let through_window = if value.is_some() {
+            format!("window.store(s, {elements}, {mask}{stored})")
+        } else if self.loops > 1 && self.is_strided(statement) && !self.strips.contains_key(&key) {
+            let _ = writeln!(self.setup, "let mut {name}_memo = l::Memo::<S, {ty}>::new();");
+            format!("{name}_memo.load(s, window, {elements})")
+        } else {
+            format!("window.load(s, {elements})")
+        };
+        let ramp = self.ramp(index);
+        let unchecked = format!("{{ let window = {ramp}.trusted_window({start}); {through_window} }}");
+        put!(self, "{lead}");
+        if self.trusted.contains(&key) {
+            return put!(self, "{unchecked};");
+        } else if let Some(counter) = self.strips.get(&key) {
+            put!(self, "if let Some(all) = {name}_all {{ *all.get_unchecked({counter} as usize) }} else");
+        } else if let Some(passed) = self.passed.get(&key) {
+            put!(self, "if {passed} {unchecked} else");
+        }
+        put!(self, "if let Some(window) = {ramp}.window({start}, a{array}.len(), S::LANES) {{ {through_window} }} else");
         self.slowly(|this| general(this, "_slowly"));
         put!(self, ";");
+    }
+
+    /// Whether it loads from read-only data, from places that do not lie side by side.
+    fn is_strided(&self, Statement { action, operands, .. }: &Statement) -> bool {
+        matches!(*action, Action::Load(array) if self.kernel.is_read_only(array))
+            && !matches!(self.shapes.of(operands[0]), Shape::Ramp { step: Some(0 | 1), .. })
     }
 
     /// Does for one lane after another what has no lane-wide form.
