@@ -27,13 +27,14 @@ pub const WRITTEN: &[(&str, Function)] = &[
     ("orders", orders),
     ("stencils", stencils),
     ("slides", slides),
+    ("conversions", conversions),
 ];
 
 macro_rules! export_with {
     ($($random:tt)*) => {
         gangway_kernel::export!(
             $($random)* structs, enums, iterators, constants, faults, sundries, choices, orders,
-            stencils, slides, edges, tally, shares, function, wide_function
+            stencils, slides, conversions, edges, tally, shares, function, wide_function
         );
     };
 }

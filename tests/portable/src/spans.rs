@@ -1,4 +1,4 @@
-//! Indices whose checks the host makes ahead: for a span of a row, or for a whole loop.
+//! The host's short cuts: checks that it makes ahead, for a span of a row or a whole loop, and narrow arithmetic.
 
 #[gangway_kernel::portable(lanes)]
 pub mod kernels {
@@ -14,6 +14,18 @@ pub mod kernels {
         if armed {
             out[3] = data[x + data.len() - 203];
         }
+    }
+
+    /// Whole vectors of small numbers take a shorter way, so these grow along the row.
+    #[kernel]
+    pub fn conversions(at: Index, _armed: bool, data: &[i64], #[per_index(4)] out: &mut [i64]) {
+        let size = (at.x() as u32 / 16 + [0, 25, 51][at.y()]).min(63);
+        let whole = (data[at.linear()] | 1).rotate_left(at.x() as u32) >> (63 - size);
+        let (real, natural) = (if at.x() == 99 { f64::NAN } else { whole as f64 * 1.25 }, whole.unsigned_abs());
+        out[0] = (whole as f32).to_bits() as i64 ^ ((natural as f32).to_bits() as i64) << 32;
+        out[1] = (natural as f64).to_bits() as i64 ^ real as i32 as i64;
+        out[2] = real as i64 + (real as u64 >> 1) as i64;
+        out[3] = whole / (at.x() as i64 + 1) + (natural % (at.x() as u64 + 3)) as i64;
     }
 
     #[kernel]
