@@ -19,10 +19,10 @@ pub use division::*;
 pub use math::*;
 pub use memory::*;
 pub use ramp::Ramp;
-pub use spans::Spans;
 #[cfg(not(target_arch = "x86_64"))]
 pub use simd::{Baseline as Avx2, Baseline as Avx512};
 pub use simd::{Baseline, Lane, Simd, Twice, each};
+pub use spans::Spans;
 pub use wide_math::*;
 #[cfg(target_arch = "x86_64")]
 pub use x86::{Avx2, Avx512};

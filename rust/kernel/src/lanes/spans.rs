@@ -38,7 +38,8 @@ impl Spans {
         self.pause = 0;
         // Mostly it is the whole row, or all but a stencil's edge.
         [vectors, vectors - 1].into_iter().find(passes).unwrap_or_else(|| {
-            let longer = (1..).map(|doublings| SHORTEST << doublings).take_while(|span| *span < vectors && passes(span));
+            let longer =
+                (1..).map(|doublings| SHORTEST << doublings).take_while(|span| *span < vectors && passes(span));
             longer.last().unwrap_or(SHORTEST)
         })
     }

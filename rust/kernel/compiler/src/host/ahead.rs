@@ -47,7 +47,11 @@ impl Writer<'_> {
                     self.strips.insert(access, self.scalar(counter));
                 }
                 _ => {
-                    put!(self, "let passed{number} = {};", self.passes(access, &first, &format!("{count}.wrapping_sub(1)")));
+                    put!(
+                        self,
+                        "let passed{number} = {};",
+                        self.passes(access, &first, &format!("{count}.wrapping_sub(1)"))
+                    );
                     self.passed.insert(access, format!("passed{number}"));
                 }
             }

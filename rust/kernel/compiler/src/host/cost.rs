@@ -39,12 +39,15 @@ pub fn width(kernel: &Kernel, strategy: Strategy) -> (Width, bool) {
 
 /// Whether each of its steps waits for the last.
 fn has_long_chain(statement: &Statement) -> bool {
-    statement.action.repeats() || matches!(statement.action, Action::Compute(op) if has_formula(op, statement.operands[0].ty()))
+    statement.action.repeats()
+        || matches!(statement.action, Action::Compute(op) if has_formula(op, statement.operands[0].ty()))
 }
 
 /// Whether a second body without this many checks saves enough to be worth its compile time.
 pub fn repays_second_body(kernel: &Kernel, shapes: &Shapes, checks: usize) -> bool {
-    checks > 0 && size(kernel) <= MOST_STATEMENTS && cycles(kernel, shapes, &kernel.body, 0).1 <= CYCLES_FOR_EACH_CHECK * checks as f64
+    checks > 0
+        && size(kernel) <= MOST_STATEMENTS
+        && cycles(kernel, shapes, &kernel.body, 0).1 <= CYCLES_FOR_EACH_CHECK * checks as f64
 }
 
 fn size(kernel: &Kernel) -> usize {

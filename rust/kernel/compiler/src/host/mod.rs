@@ -109,8 +109,22 @@ impl<'a> Writer<'a> {
         each_statement(&kernel.body, &mut |statement| {
             definitions.extend(statement.result.map(|result| (result, statement)))
         });
-        let (shapes, (spread, trusted, passed, strips, setup, text)) = (Shapes::find(kernel, has_lanes), Default::default());
-        Self { kernel, shapes, has_lanes, definitions, regions: vec![None], spread, loops: 0, trusted, passed, strips, setup, text }
+        let (shapes, (spread, trusted, passed, strips, setup, text)) =
+            (Shapes::find(kernel, has_lanes), Default::default());
+        Self {
+            kernel,
+            shapes,
+            has_lanes,
+            definitions,
+            regions: vec![None],
+            spread,
+            loops: 0,
+            trusted,
+            passed,
+            strips,
+            setup,
+            text,
+        }
     }
 
     fn function(mut self) -> String {
@@ -474,7 +488,10 @@ impl<'a> Writer<'a> {
         } else if let Some(passed) = self.passed.get(&key) {
             put!(self, "if {passed} {unchecked} else");
         }
-        put!(self, "if let Some(window) = {ramp}.window({start}, a{array}.len(), S::LANES) {{ {through_window} }} else");
+        put!(
+            self,
+            "if let Some(window) = {ramp}.window({start}, a{array}.len(), S::LANES) {{ {through_window} }} else"
+        );
         self.slowly(|this| general(this, "_slowly"));
         put!(self, ";");
     }

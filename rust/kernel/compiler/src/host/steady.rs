@@ -65,7 +65,9 @@ impl<'a> Steady<'a> {
     pub fn slides(&self, shapes: &Shapes, counter: Value) -> Vec<(&'a Statement, Vec<Value>)> {
         let mut terms = HashMap::from([(counter, Vec::new())]);
         each_statement(self.block, &mut |statement| {
-            if let (Action::Compute(Op::Add), Some(sum), &[a, b]) = (statement.action, statement.result, &statement.operands[..]) {
+            if let (Action::Compute(Op::Add), Some(sum), &[a, b]) =
+                (statement.action, statement.result, &statement.operands[..])
+            {
                 let (sliding, steady) = if self.changing.contains(&a) { (a, b) } else { (b, a) };
                 if let Some(others) = terms.get(&sliding).filter(|_| !self.changing.contains(&steady)) {
                     terms.insert(sum, [&others[..], &[steady]].concat());
