@@ -26,6 +26,7 @@ pub const WRITTEN: &[(&str, Function)] = &[
     ("choices", choices),
     ("orders", orders),
     ("stencils", stencils),
+    ("overruns", overruns),
     ("slides", slides),
     ("conversions", conversions),
 ];
@@ -34,7 +35,7 @@ macro_rules! export_with {
     ($($random:tt)*) => {
         gangway_kernel::export!(
             $($random)* structs, enums, iterators, constants, faults, sundries, choices, orders,
-            stencils, slides, conversions, edges, tally, shares, function, wide_function
+            stencils, overruns, slides, conversions, edges, tally, shares, function, wide_function
         );
     };
 }

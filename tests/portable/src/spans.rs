@@ -4,15 +4,25 @@
 pub mod kernels {
     use gangway_kernel::Index;
 
+    fn end(at: Index, row: usize) -> usize {
+        if at.y() == row { 150 } else { 400 }
+    }
+
+    /// A span ends at the first index that spoils it, which is another one in each row.
     #[kernel]
-    pub fn stencils(at: Index, armed: bool, data: &[i64], #[per_index(4)] out: &mut [i64]) {
+    pub fn stencils(at: Index, _armed: bool, data: &[i64], #[per_index(4)] out: &mut [i64]) {
         let (x, width) = (at.x(), at.width());
         out[0] = data[(x as i32 - 3).max(0) as usize] - data[(x + 9).min(width - 1)] + data[width - 1 - x];
-        out[1] = data[at.linear() % 150] + data[at.linear() / 140] + data[2 * x];
-        // The first wraps around in the middle of a row, and the second is outside where it is not read.
-        out[2] = data[((x as u32).wrapping_sub(100).min(170)) as usize] + if x > 130 { data[x - 131] } else { 1 };
-        if armed {
-            out[3] = data[x + data.len() - 203];
+        out[1] = data[x % end(at, 0)] + data[x / end(at, 1)] + data[2 * x];
+        let wrapping = (x as u32).wrapping_sub(end(at, 2) as u32);
+        out[2] = data[(wrapping as usize).wrapping_sub(u32::MAX as usize - 400).min(data.len() - 1)];
+    }
+
+    /// Only indices in whole vectors fail, and those after them would if they read.
+    #[kernel]
+    pub fn overruns(at: Index, armed: bool, data: &[i64], #[per_index(4)] out: &mut [i64]) {
+        if at.x() < 160 + usize::from(armed) {
+            out[0] = data[(at.x() + data.len()).wrapping_sub(data.len().min(160))];
         }
     }
 
@@ -30,18 +40,20 @@ pub mod kernels {
 
     #[kernel]
     pub fn slides(at: Index, armed: bool, data: &[i64], #[per_index(4)] out: &mut [i64]) {
-        let (x, rounds) = (at.x(), data.len() % 7 + at.y());
+        let (x, rounds) = (at.x(), data.len() % 7 + at.y() + 2);
         for outer in 0..at.height() {
             for i in 0..rounds {
                 out[0] += data[x * 3 + i] * outer as i64 - data[i + x * 2 + outer];
-                out[1] ^= data[x + i] + if x + i < 99 { data[data.len() - 99 + x + i] } else { 3 };
+                out[1] ^= data[x + i] + if x + i < 9 { data[data.len() - 9 + x + i] } else { 3 };
             }
             for i in 0..(140 - outer * 70).min(data.len()) {
                 out[2] += data[i + x * 2];
             }
         }
-        for i in 0..rounds * usize::from(armed) {
-            out[3] += data[data.len() - at.width() + x + i];
+        if armed && x < 64 {
+            for i in 0..rounds {
+                out[3] += data[data.len() - 64 + x + i];
+            }
         }
     }
 }

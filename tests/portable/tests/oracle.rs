@@ -279,8 +279,11 @@ fn run_child(environment: &[(&str, &str)]) {
 }
 
 #[test]
-fn again_at_each_lower_vector_level() {
-    ["baseline", "avx2"].iter().for_each(|level| run_child(&[(ONLY, "host"), ("GANGWAY_VECTOR", level)]));
+fn again_at_each_vector_level() {
+    // One thread gets the whole range as one part. With more, the first parts are too short for the short cuts.
+    for level in ["baseline", "avx2", "avx512"] {
+        run_child(&[(ONLY, "host"), ("GANGWAY_VECTOR", level), ("GANGWAY_THREADS", "1")]);
+    }
 }
 
 #[test]
