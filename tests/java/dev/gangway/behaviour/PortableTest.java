@@ -180,7 +180,8 @@ class PortableTest {
                 return picked[66];
             })).toList();
             for (int task = 0; task < quotients.size(); task++) {
-                Object outcome = quotients.get(task).<Object>handle((value, e) -> e == null ? value : e.getClass()).join();
+                Object outcome = quotients.get(task).<Object>handle((value, e) ->
+                        e == null ? value : e.getClass()).join();
                 assertEquals(task % 3 == 0 ? KernelException.class : (Object) (60 / (task % 3)), outcome);
             }
         }
