@@ -26,6 +26,8 @@ final class Programs {
 
     /** Hands on each line that is printed, as it comes, and returns whether the program succeeded. */
     static boolean run(ProcessBuilder program, Consumer<String> lines) throws IOException {
+        // Makes it get this build's variables. A Gradle daemon's process keeps those of earlier builds, as empty ones.
+        program.environment();
         boolean keepsOutput = program.redirectOutput().file() != null;
         Process process = program.redirectErrorStream(!keepsOutput).start();
         try (BufferedReader reader = keepsOutput ? process.errorReader(StandardCharsets.UTF_8)
