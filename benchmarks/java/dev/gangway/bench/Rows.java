@@ -92,6 +92,8 @@ final class Rows {
                 Row.of("converge", "3,000 sweeps of 96 x 64, with a future for a norm every 100", 1, Converge.class,
                         Side.of("a reduction that waits", Converge.class).with("stalls", true))
                         .cases(Row.Case.of("host", "device", "host"), Row.Case.of("PoCL", "device", "pocl")),
+                Row.of("binding", "a launch on 16 resident floats through a generated method, and its finish", 0.95,
+                        Binding.Generated.class, Side.of("a hand-written launch", Binding.Written.class)),
                 Row.of("lookup", "isPresent among 100,000 mappings", Math.log(1e3) / Math.log(1e5), Lookup.class,
                         Side.of("among 1,000", Lookup.class).with("mappings", 1000))
                         .cases(Row.Case.of("arrays", "sections", false), Row.Case.of("sections", "sections", true)),

@@ -11,6 +11,7 @@ import org.gradle.api.file.DirectoryProperty;
 import org.gradle.api.plugins.JavaLibraryPlugin;
 import org.gradle.api.plugins.JavaPlugin;
 import org.gradle.api.provider.Provider;
+import org.gradle.api.tasks.Copy;
 import org.gradle.api.tasks.SourceSet;
 import org.gradle.api.tasks.SourceSetContainer;
 import org.gradle.api.tasks.TaskContainer;
@@ -54,7 +55,7 @@ public final class GangwayPlugin implements Plugin<Project> {
                     .matching(files -> files.exclude("target", "build", ".gradle")));
             task.getMarker().set(out.file("gangway/tests-passed"));
         });
-        main.getResources().srcDir(build);
+        tasks.named(main.getProcessResourcesTaskName(), Copy.class, task -> task.from(build));
         main.getJava().srcDir(bind);
         tasks.named(JavaPlugin.TEST_TASK_NAME, task -> task.dependsOn(test));
     }
