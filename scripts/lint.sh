@@ -32,7 +32,7 @@ for manifest in $(sources -name Cargo.toml | xargs grep -l '^\[workspace\]'); do
     check cargo clippy --manifest-path "$manifest" --quiet --workspace --all-targets -- -D warnings
 done
 # Cargo does not find the modules that a build script declares.
-check rustfmt --check --edition 2024 rust/library/src/*/mod.rs
+check rustfmt --check --edition 2024 rust/library/src/*/*.rs
 check env RUSTDOCFLAGS='-D warnings' cargo doc --quiet --workspace --no-deps
 check ./dev generate --check
 check run_gradle --quiet --continue lint

@@ -4,4 +4,5 @@ module dev.gangway {
     requires static jdk.jfr;
 
     exports dev.gangway;
+    exports dev.gangway.library;
 }

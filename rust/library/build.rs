@@ -1,4 +1,4 @@
-//! Makes a module and a kernel of each folder in `src`.
+//! Makes a module of each folder in `src`, and one plug-in of all their kernels.
 
 use std::path::Path;
 use std::{env, fs, io};
@@ -13,9 +13,8 @@ fn main() -> io::Result<()> {
     for folder in folders {
         let name = folder.file_name().expect("it is in a folder").display();
         modules += &format!("#[path = {:?}]\nmod {name};\n", folder.join("mod.rs"));
-        kernels += &format!("{name}::{name}, ");
+        kernels += &format!("{name}::KERNELS, ");
     }
-    let plugin =
-        format!("pub fn plugin() -> &'static gangway_kernel::abi::Plugin {{ gangway_kernel::plugin!({kernels}) }}");
+    let plugin = format!("const FOLDERS: &[&[Describe]] = &[{kernels}];");
     fs::write(Path::new(&env::var_os("OUT_DIR").expect("Cargo sets it")).join("kernels.rs"), modules + &plugin)
 }

@@ -119,9 +119,13 @@ fn arg<'a>(words: &Words, held: &'a Held<impl JavaMemory>) -> Result<Arg<'a>> {
     })
 }
 
-/// Decodes a call of one argument.
-pub(crate) fn with_value<T>(call: &impl Packed, body: impl FnOnce(Arg<'_>) -> Result<T>) -> Result<T> {
-    unpack(call, true, |_, arguments, held| body(arg(&arguments[0], &held[0])?))
+/// Decodes a call that has arguments as a launch does, but no range.
+pub(crate) fn with_args<T>(call: &impl Packed, body: impl FnOnce(&[Arg<'_>]) -> Result<T>) -> Result<T> {
+    unpack(call, true, |_, arguments, held| {
+        let args: Vec<_> = arguments.iter().zip(held).map(|(words, held)| arg(words, held)).collect::<Result<_>>()?;
+        log!(DebugTrace, "in: {args:?}");
+        body(&args)
+    })
 }
 
 /// Gives `body` a way to those arguments of a launch that are Java's own data, whatever has been closed since it began.

@@ -14,6 +14,8 @@ pub mod handles;
 pub mod kernel;
 pub mod layout;
 pub mod library;
+pub mod matrix;
+pub mod numeric;
 pub mod log;
 pub mod pool;
 pub mod queue;

@@ -3,7 +3,7 @@
 use gangway_runtime::bridge::{Errand, OpenRegion};
 use gangway_runtime::{Device, DeviceBuffer, Error, ErrorKind, Kernel, Queue, QueueStats, Result, log};
 
-use crate::call::{Packed, with_java_vars, with_launch, with_value, with_vars};
+use crate::call::{Packed, with_args, with_java_vars, with_launch, with_vars};
 use crate::handles::Handle;
 use crate::values::long;
 use crate::{operation, shared};
@@ -132,7 +132,7 @@ pub fn copy(
 /// The call's one argument is the value.
 #[operation("CommandQueue.fill", waits)]
 pub fn fill(queue: Handle<Queue>, target: Handle<DeviceBuffer>, call: &impl Packed) -> Result<()> {
-    with_value(call, |value| queue.get()?.fill(&*target.get()?, value))
+    with_args(call, |args| queue.get()?.fill(&*target.get()?, args[0]))
 }
 
 #[operation("CommandQueue.flush")]

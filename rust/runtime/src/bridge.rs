@@ -4,12 +4,22 @@ use std::time::Duration;
 
 pub use gangway_hal::{MAX_PARAMETERS as MAX_ARGUMENTS, SharedData};
 
-use crate::backends;
+use crate::{Result, Var, backends};
 pub use crate::backends::{copy, plug_in_bodies, share, vector_level};
 pub use crate::data::{FixedAddress, HostData, Pinnable, Section};
 use crate::device::registry;
 pub use crate::queue::{Errand, Launched, OpenRegion, Signal};
 pub use gangway_hal::HostBytes;
+
+/// Copies from an array that only the bridge has.
+pub fn read_now(source: &Var<'_>, target: &mut [u8]) -> Result<()> {
+    source.host()?.read(target)
+}
+
+/// Copies to such an array.
+pub fn write_now(target: &Var<'_>, source: &[u8]) -> Result<()> {
+    target.host()?.write(source)
+}
 
 /// Unmaps all of an array that no longer exists.
 pub fn forget(space: u64) {

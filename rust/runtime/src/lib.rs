@@ -18,6 +18,7 @@ mod data;
 mod device;
 mod enums;
 mod kernel;
+pub mod library;
 pub mod pool;
 mod queue;
 pub mod settings;

@@ -36,6 +36,11 @@ public final class CommandQueue implements AutoCloseable {
         return new CommandQueue(handle, device, false);
     }
 
+    /** The caller keeps the queue reachable while it uses the handle. */
+    long handle() {
+        return handle;
+    }
+
     /** {@return the device that it runs on} */
     public Device device() {
         return device;
@@ -236,7 +241,7 @@ public final class CommandQueue implements AutoCloseable {
      */
     public void fill(DeviceBuffer target, Number value) {
         Objects.requireNonNull(target, "target");
-        try (Call call = Call.ofNumber(Objects.requireNonNull(value, "value"))) {
+        try (Call call = Call.ofArguments(Objects.requireNonNull(value, "value"))) {
             Native.fill(handle, target.handle(), call);
         }
         Reference.reachabilityFence(target);

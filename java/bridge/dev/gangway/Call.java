@@ -55,17 +55,27 @@ final class Call implements AutoCloseable {
         }
     }
 
-    /** One number, as a launch would take it. */
-    static Call ofNumber(Number value) {
-        Object plain = value;
-        if (!(value instanceof Float || value instanceof Double)) {
-            // Any other class of number may hold a whole one that a double cannot.
-            boolean isWhole = value.longValue() == value.doubleValue();
-            plain = isWhole ? (Object) value.longValue() : (Object) value.doubleValue();
+    /** Arguments as a launch would take them, and numbers of any class. */
+    static Call ofArguments(Object... args) {
+        Call call = new Call(args.length);
+        try {
+            for (int i = 0; i < call.count; i++) {
+                call.putArgument(i, args[i] instanceof Number number ? plain(number) : args[i]);
+            }
+            call.identifyUnmapped();
+            return call;
+        } catch (RuntimeException | Error e) {
+            call.close();
+            throw e;
         }
-        Call call = new Call(1);
-        call.putArgument(0, plain);
-        return call;
+    }
+
+    private static Object plain(Number value) {
+        if (value instanceof Float || value instanceof Double || value instanceof Long) {
+            return value;
+        }
+        // Any other class of number may hold a whole one that a double cannot.
+        return value.longValue() == value.doubleValue() ? (Object) value.longValue() : (Object) value.doubleValue();
     }
 
     /** The variables of an operation that maps nothing beyond its own end. */

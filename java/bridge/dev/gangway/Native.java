@@ -5,7 +5,7 @@ package dev.gangway;
 /** The library's operations. What can be a program's first call needs {@link NativeLibrary#ensureLoaded} first. */
 final class Native {
     /** The library must have been built from the same declarations. */
-    static final String FINGERPRINT = "1315cd58";
+    static final String FINGERPRINT = "e021728d";
 
     private Native() {
     }
@@ -174,6 +174,151 @@ final class Native {
 
     /** Starts or stops Flight Recorder's events. The caller holds locks, Flight Recorder's among them. */
     static native void observe(boolean on);
+
+    // gangway_bridge::matrix
+
+    static native long[] denseLayout(long length, long rows, long columns);
+
+    static native long[] transposedLayout(long[] layout);
+
+    static native long[] blockLayout(long[] layout, long row, long column, long rows, long columns);
+
+    static native long[] batchLayout(long[] layout, long count, long step);
+
+    // gangway_bridge::numeric
+
+    static void gemm(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> gemmNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            gemmNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native void gemmNow(long errand, long queue, int count, long[] words, Object[] objects);
+
+    /** The last two arguments are the arrays for the indices and the scores. */
+    static void nearest(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> nearestNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            nearestNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native void nearestNow(long errand, long queue, int count, long[] words, Object[] objects);
+
+    /** The bias comes last. */
+    static void linear(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> linearNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            linearNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native void linearNow(long errand, long queue, int count, long[] words, Object[] objects);
+
+    static void add(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> addNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            addNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native void addNow(long errand, long queue, int count, long[] words, Object[] objects);
+
+    static void softmax(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> softmaxNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            softmaxNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native void softmaxNow(long errand, long queue, int count, long[] words, Object[] objects);
+
+    static void normalize(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> normalizeNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            normalizeNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native void normalizeNow(long errand, long queue, int count, long[] words, Object[] objects);
+
+    static void layerNorm(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> layerNormNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            layerNormNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native void layerNormNow(long errand, long queue, int count, long[] words, Object[] objects);
+
+    static void gather(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> gatherNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            gatherNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native void gatherNow(long errand, long queue, int count, long[] words, Object[] objects);
+
+    /** An integer as it is, or a float's bits. */
+    static long reduce(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            return Blocking.call(errand -> reduceNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            return reduceNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native long reduceNow(long errand, long queue, int count, long[] words, Object[] objects);
+
+    static void scan(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> scanNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            scanNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native void scanNow(long errand, long queue, int count, long[] words, Object[] objects);
+
+    static void sort(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> sortNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            sortNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native void sortNow(long errand, long queue, int count, long[] words, Object[] objects);
+
+    static long select(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            return Blocking.call(errand -> selectNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            return selectNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native long selectNow(long errand, long queue, int count, long[] words, Object[] objects);
+
+    static void histogram(long queue, Call call) {
+        if (Blocking.onVirtualThread()) {
+            Blocking.run(errand -> histogramNow(errand, queue, call.count, call.words, call.objects));
+        } else {
+            histogramNow(Shared.HandleBits.NONE, queue, call.count, call.words, call.objects);
+        }
+    }
+
+    private static native void histogramNow(long errand, long queue, int count, long[] words, Object[] objects);
 
     // gangway_bridge::pool
 

@@ -19,14 +19,15 @@ pub(super) fn fitting(tiles: &Tiles, device: &Shared) -> impl Iterator<Item = Ti
 }
 
 pub(super) fn plan(tile: &Tile, device: &Shared, range: &Range) -> Plan {
-    let size = range.size();
-    let groups = |share: [usize; 2]| [0, 1].map(|axis| (size[axis] as usize).div_ceil(tile.group[axis] * share[axis]));
+    let (size, depth) = (range.size(), range.size()[2] as usize);
+    let shares = if tile.together { [1, 1] } else { tile.group };
+    let groups = |share: [usize; 2]| [0, 1].map(|axis| (size[axis] as usize).div_ceil(shares[axis] * share[axis]));
     let mut counts = groups(tile.share);
-    if tile.halves && counts[0].saturating_mul(counts[1]) < device.description.compute_units as usize {
+    if tile.halves && counts[0].saturating_mul(counts[1]).saturating_mul(depth) < device.description.compute_units as usize {
         counts = groups(tile.share.map(|share| share / 2));
     }
     let items = |axis: usize| counts[axis] * tile.group[axis];
-    Plan::single(2, [items(0), items(1), 1], [tile.group[0], tile.group[1], 1])
+    Plan::single(if depth > 1 { 3 } else { 2 }, [items(0), items(1), depth], [tile.group[0], tile.group[1], 1])
 }
 
 /// A tiled body takes as many of these as it has dimensions.

@@ -12,6 +12,8 @@ use pulp::Simd;
 use crate::checks::{not_negative, sizes};
 use crate::vector::{self, add_product, with_simd};
 
+kernels!(convolve);
+
 /// What lies outside the image.
 #[derive(JavaEnum, Clone, Copy)]
 pub enum Edge {

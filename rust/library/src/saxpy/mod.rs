@@ -4,6 +4,8 @@ use gangway_kernel::{Part, kernel};
 
 use crate::checks::vectors;
 
+kernels!(saxpy);
+
 const CACHE_LINE_BYTES: usize = 64;
 
 /// `y = a * x + y`

@@ -6,6 +6,8 @@ use pulp::{Simd, bytemuck};
 use crate::checks::vectors;
 use crate::vector::{add_product, with_simd};
 
+kernels!(sdot);
+
 /// `sum += x . y`
 #[kernel(
     in_place,

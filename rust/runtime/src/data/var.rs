@@ -148,6 +148,15 @@ impl<'a> Var<'a> {
         }
     }
 
+    pub(crate) fn length(&self) -> u64 {
+        self.bytes() / self.element().bytes()
+    }
+
+    /// The caller's same data without attributes.
+    pub(crate) fn bare(self) -> Self {
+        Self::new(self.data)
+    }
+
     /// The storage of a device buffer, for use on `device`.
     pub(crate) fn buffer_span(&self, device: &Device) -> Result<Span> {
         match self.data {
@@ -167,7 +176,7 @@ impl<'a> Var<'a> {
 
 impl fmt::Display for Var<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (element, length) = (self.element(), self.bytes() / self.element().bytes());
+        let (element, length) = (self.element(), self.length());
         match self.data {
             Data::Host(host) => host.section.fmt(f),
             Data::Buffer { .. } => write!(f, "a device buffer of {element}[{length}]"),

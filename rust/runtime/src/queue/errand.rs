@@ -82,7 +82,7 @@ impl Errand {
     }
 
     /// Runs `work`, which could not be tried again, as no part of this thread's errand.
-    pub(super) fn aside<T>(work: impl FnOnce() -> T) -> T {
+    pub(crate) fn aside<T>(work: impl FnOnce() -> T) -> T {
         swapped(&mut None, work)
     }
 

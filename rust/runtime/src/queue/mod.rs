@@ -39,6 +39,7 @@ pub use stats::QueueStats;
 use steps::Step;
 
 use crate::Device;
+use crate::data::{Section, Span};
 
 /// A call that would add to a longer backlog first waits for the older half of it.
 const MAX_BACKLOG_COMMANDS: usize = 1024;
@@ -139,6 +140,21 @@ impl Queue {
     /// Whether it has been closed.
     pub fn is_closed(&self) -> bool {
         self.0.check_open().is_err()
+    }
+
+    /// The storage of `section`, if it is mapped.
+    pub(crate) fn mapping_of(&self, section: &Section) -> Result<Option<Span>> {
+        Ok(self.0.lock().table.find(section)?.map(|mapping| mapping.span_of(section)))
+    }
+
+    pub(crate) fn check_open(&self) -> Result<()> {
+        self.0.check_open()
+    }
+
+    /// Counts the scratch of the commands so far toward the backlog, which bounds it.
+    pub(crate) fn count_scratch(&self, temporary_bytes: u64) -> Result<()> {
+        let step = Step { command: Command::Marker, entry: Entry { temporary_bytes, ..Entry::default() } };
+        self.0.enqueue(&mut self.0.lock(), step).map(drop)
     }
 
     /// Leaves closing it to [`Queue::release`].

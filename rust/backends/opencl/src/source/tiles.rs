@@ -9,8 +9,9 @@
 //!
 //! `share` is the indices that one work-item covers, and `local` the bytes of group memory. With `halves`, a range that
 //! would leave compute units idle is launched for half the share. With `late`, the general body for a tile of one
-//! work-item, which fits any device, is built only once it is wanted. The build options define `ON_CPU`, `GROUP_X`,
-//! `GROUP_Y`, `SHARE_X` and `SHARE_Y`.
+//! work-item, which fits any device, is built only once it is wanted. With `together`, a whole group works on one share.
+//! The third dimension has a work-item for each index. The build options define `ON_CPU`, `GROUP_X`, `GROUP_Y`,
+//! `SHARE_X` and `SHARE_Y`.
 
 use gangway_hal::{Access, Parameter, ParameterKind};
 
@@ -25,6 +26,7 @@ pub(crate) struct Tile {
     pub local_bytes: u64,
     pub halves: bool,
     pub late: bool,
+    pub together: bool,
 }
 
 pub(crate) struct Tiles {
@@ -42,6 +44,7 @@ impl Tile {
                 (kind @ ("cpu" | "gpu"), "") => tile.cpu = kind == "cpu",
                 ("halves", "") => tile.halves = true,
                 ("late", "") => tile.late = true,
+                ("together", "") => tile.together = true,
                 ("group", text) => tile.group = pair(text)?,
                 ("share", text) => tile.share = pair(text)?,
                 ("local", text) => tile.local_bytes = text.parse().ok()?,
