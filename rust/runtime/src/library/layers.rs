@@ -39,7 +39,7 @@ pub fn layer_norm(queue: &Queue, x: Matrix<'_>, gain: Var<'_>, bias: Var<'_>, ep
 
 /// Checks that it has the shape of `whole`, or is a single row, which need not be a batch.
 fn repeated<'a>((name, matrix): Named<'a>, whole: Matrix<'_>) -> Result<Named<'a>> {
-    let single = [1, whole.columns(), matrix.layout.batch.map_or(1, |_| whole.layout.count())];
+    let single = [1, whole.columns(), if matrix.layout.count() == 1 { 1 } else { whole.layout.count() }];
     matrix.require(name, Float, if matrix.rows() == 1 { single } else { whole.shape() }).map(|()| (name, matrix))
 }
 
