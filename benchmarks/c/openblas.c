@@ -28,3 +28,19 @@ JNIEXPORT void JNICALL Java_dev_gangway_bench_OpenBlas_sgemm(JNIEnv *env, jclass
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, (const float *)a, n, (const float *)b, n, 0,
                 (float *)c, n);
 }
+
+JNIEXPORT void JNICALL Java_dev_gangway_bench_OpenBlas_product(JNIEnv *env, jclass type, jint m, jint k, jint n,
+                                                               jboolean is_double, jboolean is_transposed, jlong a,
+                                                               jlong b, jlong c) {
+    const enum CBLAS_TRANSPOSE way = is_transposed ? CblasTrans : CblasNoTrans;
+    const int pitch = is_transposed ? k : n;
+    if (is_double) {
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, way, m, n, k, 1, (double *)a, k, (double *)b, pitch, 0, (double *)c, n);
+    } else if (n == 1) {
+        cblas_sgemv(CblasRowMajor, CblasNoTrans, m, k, 1, (float *)a, k, (float *)b, 1, 0, (float *)c, 1);
+    } else if (m == 1 && !is_transposed) {
+        cblas_sgemv(CblasRowMajor, CblasTrans, k, n, 1, (float *)b, n, (float *)a, 1, 0, (float *)c, 1);
+    } else {
+        cblas_sgemm(CblasRowMajor, CblasNoTrans, way, m, n, k, 1, (float *)a, k, (float *)b, pitch, 0, (float *)c, n);
+    }
+}

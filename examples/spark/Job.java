@@ -14,7 +14,7 @@ import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 
-/** A Spark job that runs a Gangway kernel on each partition. The driver checks every result against plain Java. */
+/** A Spark job that searches with Gangway in each partition. The driver checks every result against plain Java. */
 public final class Job {
     private static final int PARTITIONS = 400;
 

@@ -1,13 +1,14 @@
 import dev.gangway.DeviceType;
 import dev.gangway.FinishAction;
-import dev.gangway.Kernels;
 import dev.gangway.QueuePool;
-import dev.gangway.Range;
-import dev.gangway.Var;
+import dev.gangway.library.Hits;
+import dev.gangway.library.Matrix;
+import dev.gangway.library.Metric;
+import dev.gangway.library.Search;
 import java.util.SplittableRandom;
 import java.util.UUID;
 
-/** The work on one partition: multiplies its rows by a matrix of weights, and counts each row's best column. */
+/** The work on one partition: finds the class whose vector is nearest to each row, and counts the rows of each. */
 final class Scoring {
     static final int ROWS = 512;
     static final int FEATURES = 128;
@@ -18,31 +19,37 @@ final class Scoring {
 
     /** A pool cannot be serialized. A static one is made on first use in each executor, whose tasks then share it. */
     static final class Executor {
-        static final QueuePool POOL = QueuePool.create(DeviceType.DEFAULT, FinishAction.FINISH, Kernels.SGEMM);
+        static final QueuePool POOL = QueuePool.create(DeviceType.DEFAULT, FinishAction.FINISH);
         static final String POOL_ID = UUID.randomUUID().toString();
 
         private Executor() {
         }
     }
 
-    static long[] withGangway(float[] rows, float[] weights) {
-        float[] scores = new float[ROWS * CLASSES];
-        Executor.POOL.run(queue -> queue.launch(Kernels.SGEMM, Range.of(CLASSES, ROWS), FEATURES, 1f,
-                Var.of(rows).copyIn(), Var.of(weights).copyIn(), 0f, Var.of(scores).copyOut())).join();
-        return winners(scores);
+    static long[] withGangway(float[] rows, float[] classes) {
+        Hits hits = Executor.POOL.submit(queue -> Search.nearest(queue, Metric.DOT,
+                Matrix.of(classes, CLASSES, FEATURES), Matrix.of(rows, ROWS, FEATURES), 1)).join();
+        long[] counts = new long[CLASSES];
+        for (int row = 0; row < ROWS; row++) {
+            counts[hits.indices(row)[0]]++;
+        }
+        return counts;
     }
 
-    static long[] withPlainJava(float[] rows, float[] weights) {
-        float[] scores = new float[ROWS * CLASSES];
+    static long[] withPlainJava(float[] rows, float[] classes) {
+        long[] counts = new long[CLASSES];
         for (int row = 0; row < ROWS; row++) {
-            for (int feature = 0; feature < FEATURES; feature++) {
-                for (int column = 0; column < CLASSES; column++) {
-                    scores[row * CLASSES + column] +=
-                            rows[row * FEATURES + feature] * weights[feature * CLASSES + column];
+            float[] scores = new float[CLASSES];
+            int best = 0;
+            for (int other = 0; other < CLASSES; other++) {
+                for (int feature = 0; feature < FEATURES; feature++) {
+                    scores[other] += rows[row * FEATURES + feature] * classes[other * FEATURES + feature];
                 }
+                best = scores[other] > scores[best] ? other : best;
             }
+            counts[best]++;
         }
-        return winners(scores);
+        return counts;
     }
 
     /** Stands in for real data. Small whole numbers make every sum exact, so results can be compared for equality. */
@@ -53,19 +60,5 @@ final class Scoring {
             numbers[i] = random.nextInt(-8, 9);
         }
         return numbers;
-    }
-
-    private static long[] winners(float[] scores) {
-        long[] counts = new long[CLASSES];
-        for (int start = 0; start < scores.length; start += CLASSES) {
-            int best = 0;
-            for (int column = 1; column < CLASSES; column++) {
-                if (scores[start + column] > scores[start + best]) {
-                    best = column;
-                }
-            }
-            counts[best]++;
-        }
-        return counts;
     }
 }

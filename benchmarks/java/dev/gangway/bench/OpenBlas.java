@@ -26,6 +26,9 @@ final class OpenBlas {
 
     static native void sgemm(int n, long a, long b, long c);
 
+    /** By the routine for vectors where a side is 1. */
+    static native void product(int m, int k, int n, boolean isDouble, boolean isTransposed, long a, long b, long c);
+
     /** The kernel that OpenBLAS should run, if the one that it chose leaves this CPU's widest vectors unused. */
     static Optional<String> betterCore() {
         List<String> fitting = Machine.has("avx512vl") ? List.of("SkylakeX", "Cooperlake", "SapphireRapids")

@@ -25,7 +25,8 @@ final class Rows {
     }
 
     static List<Row> all() {
-        return Stream.of(headline(), further(), PortableRows.rows(), Scaling.rows()).flatMap(List::stream).toList();
+        return Stream.of(headline(), PortableRows.rows(), LibraryRows.rows(), further(), Scaling.rows())
+                .flatMap(List::stream).toList();
     }
 
     static List<Row> headline() {
@@ -47,7 +48,7 @@ final class Rows {
                         Side.of("OpenBLAS", Saxpy.Blas.class)),
                 Row.of("sdot", "16 M resident floats, host", 0.95, Sdot.Ours.class,
                         Side.of("OpenBLAS", Sdot.Blas.class)),
-                Row.of("sgemm", "1024 x 1024, resident, host", 0.85, Sgemm.Ours.class,
+                Row.of("sgemm", "1024 x 1024, resident, host", 0.95, Sgemm.Ours.class,
                         Side.of("OpenBLAS", Sgemm.Blas.class)),
                 Row.of("convolve", "2048 x 2048, radius 2, resident, host", 1.2, Convolve.Ours.class, OPENCV),
                 Row.of("convolve-java", "2048 x 2048, radius 2, Java arrays, copies included", 1.2,

@@ -25,6 +25,7 @@ final class DeviceBench {
         Rig rig = new Rig(device);
         new KernelRows(rig, bench).measure();
         new TranslationRows(rig, bench).measure();
+        new OperationRows(rig, bench).measure();
         new CallRows(rig, bench).measure();
         System.exit(bench.failed ? 1 : 0);
     }
