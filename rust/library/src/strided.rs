@@ -65,7 +65,7 @@ pub struct Output<'a, T> {
 impl<'a, T: Copy> Output<'a, T> {
     /// # Safety
     ///
-    /// The elements that this part touches must be touched by no other, and by no two of its own slices at a time.
+    /// An element in one of its slices must be touched by no other part, and be in no two of those at a time.
     #[inline(always)]
     pub unsafe fn of(cells: &'a [impl Cell<Number = T>]) -> Self {
         Self { start: cells.as_ptr().cast_mut().cast(), length: cells.len(), borrow: PhantomData }
@@ -86,6 +86,13 @@ impl<'a, T: Copy> Output<'a, T> {
     pub fn slice(self, first: usize, length: usize) -> &'a mut [T] {
         // SAFETY: they are inside, atomics may be written through a shared reference, and `of` excludes other uses.
         unsafe { std::slice::from_raw_parts_mut(self.pointer(first, length), length) }
+    }
+
+    /// An element that other parts may read too, but none writes.
+    #[inline(always)]
+    pub fn get(self, at: usize) -> T {
+        // SAFETY: it is inside.
+        unsafe { self.pointer(at, 1).read() }
     }
 
     /// Has `change` work on a row: where it is, or else on a copy in `spare`.

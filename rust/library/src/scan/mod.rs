@@ -1,6 +1,7 @@
-//! The inclusive scan of the elements from `first` to `end`, which goes on from the one before them.
+//! The inclusive scan, a slab at a time. A launch scans the elements from `first` to `end`, going on from the one before
+//! them, and finds the totals of the chunks from there to `next_end`. So each slab comes from memory only once.
 //!
-//! An index is a chunk. One launch finds what lies between each chunk's start and the last one's, and the next scans.
+//! An index is a chunk, and `slabs` has those three numbers and a chunk's length.
 
 use std::sync::atomic::{AtomicI32, AtomicI64};
 
@@ -8,8 +9,12 @@ use gangway_kernel::{AtomicF32, AtomicF64, JavaEnum, Number, Operator, Part, ker
 
 use crate::functions::fold;
 use crate::strided::Output;
+use crate::vector::prefetch;
 
-kernels!(totals_i32, totals_i64, totals_f32, totals_f64, scan_i32, scan_i64, scan_f32, scan_f64);
+kernels!(scan_i32, scan_i64, scan_f32, scan_f64);
+
+const RUN: usize = 8;
+const BLOCK: usize = 512;
 
 macro_rules! operators {
     ($($name:ident)+) => {
@@ -38,54 +43,82 @@ macro_rules! operators {
 
 operators!(Sum Product Min Max BitAnd BitOr BitXor And Or);
 
-macro_rules! source {
-    ($type:ident, $name:ident, $values:literal, $totals:literal, $body:literal) => {
-        concat!(
-            group!($type), include_str!("scan.cl"), "__kernel void ", stringify!($name),
-            "(Reduction op, long first, long end, long chunk, __global ", $values, stringify!($type), "* values, __global ",
-            $totals, stringify!($type), "* totals, ulong chunks) {
-                __local VALUE room[GROUP_X];", $body, "(room, op, first, end, chunk, values, totals); }"
-        )
-    };
-}
-
 macro_rules! scans {
-    ($($number:ident $cell:ident $type:ident $totals:ident $scan:ident;)+) => {$(
-        #[kernel(attach("opencl-c-tiled" = source!($type, $totals, "const ", "", "find_total")))]
-        pub fn $totals(part: Part, op: Reduction, first: i64, _end: i64, chunk: i64, values: &[$number], totals: &mut [$number]) {
-            let (first, chunk) = (first as usize, chunk as usize);
-            for (index, total) in part.x().zip(totals) {
-                let before = if index == 0 { &values[first.saturating_sub(1)..first] } else { &values[first + (index - 1) * chunk..][..chunk] };
-                op.with(#[inline(always)] |op| *total = fold(before, op.identity(), |x| x, |a, b| op.apply(a, b)));
-            }
-        }
-
-        #[kernel(attach("opencl-c-tiled" = source!($type, $scan, "", "const ", "scan_chunk")))]
-        pub fn $scan(part: Part, op: Reduction, first: i64, end: i64, chunk: i64, values: &[$cell], totals: &[$number]) {
-            // SAFETY: a chunk belongs to one index.
-            let (values, chunk) = (unsafe { Output::of(values) }, chunk as usize);
-            for index in part.x() {
-                let start = first as usize + index * chunk;
-                let own = values.slice(start, chunk.min(end as usize - start));
-                op.with(#[inline(always)] |op| scan(op, &totals[..=index], own));
+    ($($name:ident $number:ident $cell:ident $type:ident $is_exact:literal;)+) => {$(
+        #[kernel(attach("opencl-c-tiled" = concat!(
+            group!($type), include_str!("scan.cl"), "__kernel void ", stringify!($name), "(Reduction op, long4 slabs,
+            __global ", stringify!($type), "* values, __global const ", stringify!($type), "* totals, __global ",
+            stringify!($type), "* next_totals, ulong chunks) { SCAN }"
+        )))]
+        pub fn $name(part: Part, op: Reduction, slabs: [i64; 4], values: &[$cell], totals: &[$number], next_totals: &mut [$number]) {
+            // SAFETY: a chunk belongs to one index, and no index writes before or after the slab.
+            let values = unsafe { Output::of(values) };
+            for (index, total) in part.x().zip(next_totals) {
+                op.with(#[inline(always)] |op| *total = step(op, $is_exact, slabs.map(|at| at as usize), index, values, totals));
             }
         }
     )+};
 }
 
 scans! {
-    i32 AtomicI32 int totals_i32 scan_i32;
-    i64 AtomicI64 long totals_i64 scan_i64;
-    f32 AtomicF32 float totals_f32 scan_f32;
-    f64 AtomicF64 double totals_f64 scan_f64;
+    scan_i32 i32 AtomicI32 int true;
+    scan_i64 i64 AtomicI64 long true;
+    scan_f32 f32 AtomicF32 float false;
+    scan_f64 f64 AtomicF64 double false;
 }
 
+/// Scans one chunk, and gives the total of its counterpart in the next slab, which arrives from memory meanwhile.
 #[inline(always)]
-fn scan<T: Number>(op: Operator, before: &[T], values: &mut [T]) {
-    let mut carry = before.iter().fold(op.identity(), |a, &b| op.apply(a, b));
-    let (runs, rest) = values.as_chunks_mut::<8>();
-    // Only one step of each run waits for the run before it.
-    for run in runs {
+fn step<T: Number>(op: Operator, is_exact: bool, [first, end, next_end, chunk]: [usize; 4], index: usize, values: Output<'_, T>, totals: &[T]) -> T {
+    let own = |first: usize, end: usize| {
+        let start = end.min(first + index * chunk);
+        values.slice(start, chunk.min(end - start))
+    };
+    let (current, next, mut carry) = (own(first, end), own(end, next_end), op.identity());
+    if !current.is_empty() {
+        carry = totals[..index].iter().fold(if first == 0 { carry } else { values.get(first - 1) }, |a, &b| op.apply(a, b));
+    }
+    let (blocks, rest) = current.as_chunks_mut::<BLOCK>();
+    for (number, block) in blocks.iter_mut().enumerate() {
+        let ahead = next.as_ptr().wrapping_add(number * BLOCK);
+        carry = if is_exact { in_lanes(op, carry, block, ahead) } else { in_runs(op, carry, block, ahead) };
+    }
+    for value in rest {
+        carry = op.apply(carry, *value);
+        *value = carry;
+    }
+    fold(next, op.identity(), |value| value, |a, b| op.apply(a, b))
+}
+
+/// Each result is the one a run before it, combined with the window of a run that ends at it. The rounding of floats
+/// would drift apart from lane to lane.
+#[inline(always)]
+fn in_lanes<T: Number>(op: Operator, mut carry: T, block: &mut [T; BLOCK], ahead: *const T) -> T {
+    let mut halves = [carry; BLOCK];
+    for at in RUN / 2..BLOCK {
+        halves[at] = op.apply(op.apply(block[at - 3], block[at - 2]), op.apply(block[at - 1], block[at]));
+    }
+    for value in &mut block[..RUN] {
+        carry = op.apply(carry, *value);
+        *value = carry;
+    }
+    let runs = block.as_chunks_mut::<RUN>().0;
+    let mut last = runs[0];
+    for (number, run) in runs.iter_mut().enumerate().skip(1) {
+        prefetch(ahead.wrapping_add(number * RUN).cast());
+        for (lane, at) in (number * RUN..).take(RUN).enumerate() {
+            last[lane] = op.apply(last[lane], op.apply(halves[at - RUN / 2], halves[at]));
+        }
+        *run = last;
+    }
+    last[RUN - 1]
+}
+
+/// Only one step of a run waits for the run before it.
+#[inline(always)]
+fn in_runs<T: Number>(op: Operator, mut carry: T, block: &mut [T; BLOCK], ahead: *const T) -> T {
+    for (number, run) in block.as_chunks_mut::<RUN>().0.iter_mut().enumerate() {
+        prefetch(ahead.wrapping_add(number * RUN).cast());
         let mut own = op.identity();
         for value in run {
             own = op.apply(own, *value);
@@ -93,8 +126,5 @@ fn scan<T: Number>(op: Operator, before: &[T], values: &mut [T]) {
         }
         carry = op.apply(carry, own);
     }
-    for value in rest {
-        carry = op.apply(carry, *value);
-        *value = carry;
-    }
+    carry
 }

@@ -14,19 +14,7 @@ VALUE total_of(__local VALUE* room, int op, __global const VALUE* values, long f
     return group_total(room, op, own);
 }
 
-void find_total(__local VALUE* room, int op, long first, long end, long chunk, __global const VALUE* values,
-                __global VALUE* totals) {
-    const long start = first + INDEX * chunk;
-    const VALUE total = total_of(room, op, values, INDEX == 0 ? max(first - 1, 0L) : start - chunk, start);
-    if (ITEM == 0) {
-        totals[INDEX] = total;
-    }
-}
-
-void scan_chunk(__local VALUE* room, int op, long first, long end, long chunk, __global VALUE* values,
-                __global const VALUE* totals) {
-    VALUE carry = total_of(room, op, totals, 0, INDEX + 1);
-    first += INDEX * chunk, end = min(end, first + chunk);
+void scan_chunk(__local VALUE* room, int op, long first, long end, VALUE carry, __global VALUE* values) {
     for (long start = first; start < end; start += RUN * GROUP_X) {
         const long own = start + ITEM * RUN;
         VALUE run[RUN], sum = identity(op), total;
@@ -42,3 +30,12 @@ void scan_chunk(__local VALUE* room, int op, long first, long end, long chunk, _
         carry = combine(op, carry, total);
     }
 }
+
+#define SCAN \
+    __local VALUE room[GROUP_X]; \
+    const long first = slabs.x + INDEX * slabs.w, next = slabs.y + INDEX * slabs.w; \
+    const VALUE before = slabs.x == 0 ? identity(op) : values[slabs.x - 1]; \
+    const VALUE carry = combine(op, before, total_of(room, op, totals, 0, first < slabs.y ? INDEX : 0)); \
+    scan_chunk(room, op, first, min(slabs.y, first + slabs.w), carry, values); \
+    const VALUE total = total_of(room, op, values, next, min(slabs.z, next + slabs.w)); \
+    if (ITEM == 0) next_totals[INDEX] = total;

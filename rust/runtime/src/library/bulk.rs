@@ -6,7 +6,7 @@ use gangway_hal::ElementType::{self, Double, Float, Int, Long};
 use gangway_hal::{Reduction, Result, bail};
 
 use super::chunks::Chunks;
-use super::work::{self, Work};
+use super::work::{self, Work, words};
 use super::{Matrix, Scalar};
 use crate::{Arg, DeviceBuffer, Element, Queue, Var};
 
@@ -42,15 +42,21 @@ pub fn reduce(queue: &Queue, operator: Reduction, values: Var<'_>) -> Result<Sca
 /// Replaces each value by it and all before it, combined.
 pub fn scan(queue: &Queue, operator: Reduction, values: Var<'_>) -> Result<()> {
     let (length, element, values) = (values.length(), values.element(), Matrix::vector(values));
-    let kernels = [["totals_i32", "scan_i32"], ["totals_i64", "scan_i64"], ["totals_f32", "scan_f32"], ["totals_f64", "scan_f64"]];
-    let kernels = kernels[check(operator, values)?];
+    let kernel = ["scan_i32", "scan_i64", "scan_f32", "scan_f64"][check(operator, values)?];
     let slab = SLAB_BYTES * u64::from(queue.device().compute_units()) / element.bytes();
     let chunks = Chunks::of(queue, length.min(slab), SHORTEST_CHUNK);
     work::run(queue, &[], &[("values", values)], |work| {
-        let (values, totals) = (work.output(values, true)?, work.scratch(element, chunks.count)?);
-        for (first, end) in (0..length).step_by(slab as usize).map(|first| (first, length.min(first + slab))) {
-            let args = [Arg::constant(operator), first.into(), end.into(), chunks.length.into(), (&values).into(), (&totals).into()];
-            kernels.iter().try_for_each(|kernel| work.launch(kernel, &[(end - first).div_ceil(chunks.length)], &args))?;
+        let values = work.output(values, true)?;
+        let mut totals = [work.scratch(element, chunks.count)?, work.scratch(element, chunks.count)?];
+        // The first launch has nothing to scan yet, and a single chunk needs no total.
+        let (mut first, mut end) = (0, if length <= chunks.length { length } else { 0 });
+        while first < length {
+            let next_end = length.min(end + slab);
+            let slabs = [first, end, next_end, chunks.length].map(u64::cast_signed);
+            let args = [Arg::constant(operator), words(&slabs), (&values).into(), (&totals[0]).into(), (&totals[1]).into()];
+            work.launch(kernel, &[chunks.count], &args)?;
+            (first, end) = (end, next_end);
+            totals.reverse();
         }
         Ok(())
     })

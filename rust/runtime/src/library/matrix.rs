@@ -5,7 +5,7 @@ use std::fmt;
 use gangway_hal::{ElementType, Result, bail};
 
 use super::Layout;
-use crate::Var;
+use crate::{DeviceBuffer, Var};
 
 /// A row-major view of some data, which may be longer. What lies outside an output's view is left as it is.
 #[derive(Clone, Copy)]
@@ -63,6 +63,16 @@ impl<'a> Matrix<'a> {
     /// Its data from its first element to its last.
     pub(super) fn covered(&self) -> Result<Var<'a>> {
         self.data.section(self.layout.offset, self.layout.extent())
+    }
+
+    /// The same view of a buffer that holds what it covers.
+    pub(super) fn moved_to(self, buffer: &DeviceBuffer) -> Matrix<'_> {
+        Matrix { data: Var::of_buffer(buffer), layout: Layout { length: buffer.length(), offset: 0, ..self.layout } }
+    }
+
+    /// The first matrix of its batch.
+    pub(super) fn alone(self) -> Self {
+        Self { layout: Layout { batch: None, ..self.layout }, ..self }
     }
 
     /// The position of its element type among `types`.

@@ -47,6 +47,10 @@ pub(super) fn run<'a, T>(
 }
 
 impl<'a> Work<'a> {
+    pub fn queue(&self) -> &'a Queue {
+        self.queue
+    }
+
     fn home(&self, matrix: &Matrix<'_>) -> Result<Home> {
         let data = matrix.covered()?;
         let map = match Clause::of(&data, Place::Data)? {

@@ -20,6 +20,8 @@ final class Manual {
         List<Outcome> headline = outcomes(Rows.headline());
         Map<String, String> tables = Map.of(
                 "headline", Tables.outcomes(headline, true),
+                "portable", Tables.outcomes(outcomes(PortableRows.rows()), true),
+                "library", Tables.outcomes(outcomes(LibraryRows.rows()), true),
                 "further", Tables.outcomes(outcomes(Rows.further()), true),
                 "hardware", results.hardware(),
                 "peak", peak(),

@@ -16,7 +16,7 @@ record Probe(String name, Class<?> program, int runs, String... jvmOptions) {
                 new Probe("memory", Footprint.class, 1), new Probe("map", MappedFile.class, 3),
                 new Probe("peak", Peak.class, 3),
                 new Probe("variant-build", VariantBuild.class, 1), new Probe("break-even", BreakEven.class, 1),
-                new Probe("first-launch", FirstLaunch.class, 3),
+                new Probe("first-launch", FirstLaunch.class, 3), new Probe("library-growth", LibraryScaling.class, 1),
                 new Probe("pool-server", Server.Ours.class, 3),
                 new Probe("pool-server", Server.Jdk.class, 3, Server.VECTOR_MODULE));
     }

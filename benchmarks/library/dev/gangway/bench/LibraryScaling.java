@@ -56,7 +56,6 @@ final class LibraryScaling {
                 for (long at = 0; at < length; at += piece.length) {
                     QUEUE.write(data, at, Var.of(piece).section(0, Math.min(piece.length, length - at)));
                 }
-                QUEUE.device().trim();
                 // Resets the process's peak.
                 Files.writeString(Path.of("/proc/self/clear_refs"), "5");
                 double before = Machine.mebibytes("VmRSS");

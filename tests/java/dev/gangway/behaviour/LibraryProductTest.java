@@ -59,6 +59,22 @@ class LibraryProductTest {
         multiplyAtRandom(queue, double.class, 1e-12);
     }
 
+    @OnEveryDevice
+    void longVectorsAreSummedInPieces(CommandQueue queue) {
+        Random random = new Random(13);
+        for (int round = 0; round < TestDevices.size(16, 0); round++) {
+            int k = round < 4 ? 8192 : 4096 + random.nextInt(9000);
+            int[] sides = {round % 2 == 0 ? 1 : 5, round % 2 == 0 ? 1 + round : 1};
+            try (Operand a = new Operand(queue, random, float.class, () -> random.nextInt(5), 1, sides[0], k);
+                    Operand b = new Operand(queue, random, float.class, () -> random.nextInt(5), 1, k, sides[1]);
+                    Operand c = new Operand(queue, random, float.class, () -> 3, 1, a.rows, b.columns)) {
+                Blas.gemm(queue, 2, a.matrix(), b.matrix(), -1, c.matrix());
+                c.check(a + " by " + b, 0, (z, y, x) ->
+                        2 * IntStream.range(0, k).mapToDouble(i -> a.get(z, y, i) * b.get(z, i, x)).sum() - 3);
+            }
+        }
+    }
+
     /** By its series, which has no terms that cancel. */
     private static double erf(double x) {
         double sum = 0;

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @Tag("packaging")
 class ManualTest {
-    private static final String IMPORTS = Stream.of("dev.gangway", "java.nio", "java.nio.file", "java.time",
+    private static final String IMPORTS = Stream.of("dev.gangway", "dev.gangway.library", "java.nio", "java.nio.file", "java.time",
             "java.util", "java.util.concurrent", "java.util.function", "java.util.stream")
             .map(name -> "import " + name + ".*;").collect(Collectors.joining(" "));
     private static final Pattern IMPORT = Pattern.compile("(?m)^import .*;");
