@@ -35,7 +35,8 @@ JNIEXPORT void JNICALL Java_dev_gangway_bench_OpenBlas_product(JNIEnv *env, jcla
     const enum CBLAS_TRANSPOSE way = is_transposed ? CblasTrans : CblasNoTrans;
     const int pitch = is_transposed ? k : n;
     if (is_double) {
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, way, m, n, k, 1, (double *)a, k, (double *)b, pitch, 0, (double *)c, n);
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, way, m, n, k, 1, (double *)a, k, (double *)b, pitch, 0,
+                    (double *)c, n);
     } else if (n == 1) {
         cblas_sgemv(CblasRowMajor, CblasNoTrans, m, k, 1, (float *)a, k, (float *)b, 1, 0, (float *)c, 1);
     } else if (m == 1 && !is_transposed) {

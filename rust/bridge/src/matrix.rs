@@ -17,9 +17,17 @@ pub fn transposed_layout(layout: [i64; Layout::WORDS]) -> [i64; Layout::WORDS] {
 }
 
 #[operation("Matrix.block")]
-pub fn block_layout(layout: [i64; Layout::WORDS], row: i64, column: i64, rows: i64, columns: i64) -> Result<[i64; Layout::WORDS]> {
+pub fn block_layout(
+    layout: [i64; Layout::WORDS],
+    row: i64,
+    column: i64,
+    rows: i64,
+    columns: i64,
+) -> Result<[i64; Layout::WORDS]> {
     let (row, column) = (size("the row", row)?, size("the column", column)?);
-    Layout::of_words(layout).block(row, column, size("the rows", rows)?, size("the columns", columns)?).map(Layout::words)
+    Layout::of_words(layout)
+        .block(row, column, size("the rows", rows)?, size("the columns", columns)?)
+        .map(Layout::words)
 }
 
 #[operation("Matrix.batch")]

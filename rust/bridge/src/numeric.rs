@@ -1,5 +1,5 @@
-//! The operations of `dev.gangway.library`. A call has the Java method's arguments, with each matrix as its data and its
-//! layout, and without those that are null.
+//! The operations of `dev.gangway.library`. A call has the Java method's arguments, with each matrix as its data and
+//! its layout, and without those that are null.
 
 use gangway_runtime::bridge::{read_now, write_now};
 use gangway_runtime::library::{self, Layout, Matrix, Scalar};
@@ -48,13 +48,19 @@ impl<'a> Arguments<'a> {
     }
 }
 
-fn with<T>(queue: Handle<Queue>, call: &impl Packed, body: impl FnOnce(&Queue, &mut Arguments<'_>) -> Result<T>) -> Result<T> {
+fn with<T>(
+    queue: Handle<Queue>,
+    call: &impl Packed,
+    body: impl FnOnce(&Queue, &mut Arguments<'_>) -> Result<T>,
+) -> Result<T> {
     with_args(call, |args| body(&*queue.get()?, &mut Arguments(args.iter())))
 }
 
 #[operation("Blas.gemm", waits)]
 pub fn gemm(queue: Handle<Queue>, call: &impl Packed) -> Result<()> {
-    with(queue, call, |queue, next| library::gemm(queue, next.real(), next.matrix()?, next.matrix()?, next.real(), next.matrix()?))
+    with(queue, call, |queue, next| {
+        library::gemm(queue, next.real(), next.matrix()?, next.matrix()?, next.real(), next.matrix()?)
+    })
 }
 
 /// The last two arguments are the arrays for the indices and the scores.
@@ -124,7 +130,9 @@ pub fn scan(queue: Handle<Queue>, call: &impl Packed) -> Result<()> {
 
 #[operation("Bulk.sort", waits)]
 pub fn sort(queue: Handle<Queue>, call: &impl Packed) -> Result<()> {
-    with(queue, call, |queue, next| library::sort(queue, next.constant(), next.var(), next.has_more().then(|| next.var())))
+    with(queue, call, |queue, next| {
+        library::sort(queue, next.constant(), next.var(), next.has_more().then(|| next.var()))
+    })
 }
 
 #[operation("Bulk.select", waits)]

@@ -36,8 +36,15 @@ pub fn map<S: Simd>(s: S, row: &mut [f32], function: impl Fn(S::Narrow) -> S::Na
             padded[..piece.len()].copy_from_slice(piece);
         }
         let whole = &mut (if is_short { &mut padded[..] } else { &mut *piece })[..S::LANES];
-        let values = function(f32::build(s, #[inline(always)] |lane| whole[lane]));
-        whole.iter_mut().enumerate().for_each(#[inline(always)] |(lane, value)| *value = f32::get(s, &values, lane));
+        let values = function(f32::build(
+            s,
+            #[inline(always)]
+            |lane| whole[lane],
+        ));
+        whole.iter_mut().enumerate().for_each(
+            #[inline(always)]
+            |(lane, value)| *value = f32::get(s, &values, lane),
+        );
         if is_short {
             piece.copy_from_slice(&padded[..piece.len()]);
         }
@@ -77,8 +84,16 @@ pub fn sigmoid<S: Simd>(s: S, x: S::Narrow) -> S::Narrow {
 #[inline(always)]
 pub fn normal<S: Simd>(s: S, x: S::Narrow) -> S::Narrow {
     const FIT: [f32; 10] = [
-        0.170_872_77, -0.822_152_2, 1.488_515_9, -1.135_204, 0.278_868_07, -0.186_288_06, 0.096_784_18, 0.374_091_96,
-        1.000_023_7, -1.265_512_2,
+        0.170_872_77,
+        -0.822_152_2,
+        1.488_515_9,
+        -1.135_204,
+        0.278_868_07,
+        -0.186_288_06,
+        0.096_784_18,
+        0.374_091_96,
+        1.000_023_7,
+        -1.265_512_2,
     ];
     let (one, half) = (f32::splat(s, 1.0), f32::splat(s, 0.5));
     let z = s.mul_f32(s.and_32(x, i32::splat(s, i32::MAX)), f32::splat(s, FRAC_1_SQRT_2));

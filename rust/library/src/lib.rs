@@ -21,14 +21,34 @@ macro_rules! kernels {
     };
 }
 
+/// The head and the body of an OpenCL kernel, with the type for each `T`. The back end reads it, and knows no macros.
+macro_rules! entry {
+    ($name:ident, $type:ident: $first:literal $(T $rest:literal)+) => {
+        concat!("__kernel void ", stringify!($name), $first $(, stringify!($type), $rest)+)
+    };
+}
+
 /// `group.cl`, for values of this type of OpenCL C.
 macro_rules! group {
-    (int) => { group!("int", "INT_MIN", "INT_MAX", "#define INTEGER\n") };
-    (long) => { group!("long", "LONG_MIN", "LONG_MAX", "#define INTEGER\n") };
-    ($real:ident) => { group!(stringify!($real), "-INFINITY", "INFINITY", "") };
+    (int) => {
+        group!("int", "INT_MIN", "INT_MAX", "#define INTEGER\n")
+    };
+    (long) => {
+        group!("long", "LONG_MIN", "LONG_MAX", "#define INTEGER\n")
+    };
+    ($real:ident) => {
+        group!(stringify!($real), "-INFINITY", "INFINITY", "")
+    };
     ($type:expr, $least:literal, $most:literal, $more:literal) => {
         concat!(
-            "#define VALUE ", $type, "\n#define LEAST ", $least, "\n#define MOST ", $most, "\n", $more,
+            "#define VALUE ",
+            $type,
+            "\n#define LEAST ",
+            $least,
+            "\n#define MOST ",
+            $most,
+            "\n",
+            $more,
             include_str!("../group.cl")
         )
     };

@@ -88,22 +88,29 @@ impl<'a, T: Copy> Output<'a, T> {
         unsafe { std::slice::from_raw_parts_mut(self.pointer(first, length), length) }
     }
 
-    /// An element that other parts may read too, but none writes.
+    /// An element that no other part writes.
     #[inline(always)]
     pub fn get(self, at: usize) -> T {
         // SAFETY: it is inside.
         unsafe { self.pointer(at, 1).read() }
     }
 
+    #[inline(always)]
+    pub fn write(self, start: usize, step: usize, row: &[T]) {
+        if step == 1 {
+            return self.slice(start, row.len()).copy_from_slice(row);
+        }
+        row.iter().enumerate().for_each(|(column, &value)| self.slice(start + column * step, 1)[0] = value);
+    }
+
     /// Has `change` work on a row: where it is, or else on a copy in `spare`.
     #[inline(always)]
     pub fn update(self, start: usize, step: usize, columns: usize, spare: &mut Vec<T>, change: impl FnOnce(&mut [T])) {
-        let element = |column: usize| &mut self.slice(start + column * step, 1)[0];
         spare.clear();
         if step != 1 {
-            spare.extend((0..columns).map(|column| *element(column)));
+            spare.extend((0..columns).map(|column| self.get(start + column * step)));
         }
         change(if step == 1 { self.slice(start, columns) } else { spare });
-        spare.iter().enumerate().for_each(|(column, &value)| *element(column) = value);
+        self.write(start, step, spare);
     }
 }

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 pub use gangway_hal::{MAX_PARAMETERS as MAX_ARGUMENTS, SharedData};
 
-use crate::{Result, Var, backends};
 pub use crate::backends::{copy, plug_in_bodies, share, vector_level};
 pub use crate::data::{FixedAddress, HostData, Pinnable, Section};
 use crate::device::registry;
 pub use crate::queue::{Errand, Launched, OpenRegion, Signal};
+use crate::{Result, Var, backends};
 pub use gangway_hal::HostBytes;
 
 /// Copies from an array that only the bridge has.

@@ -23,7 +23,9 @@ pub(super) fn plan(tile: &Tile, device: &Shared, range: &Range) -> Plan {
     let shares = if tile.together { [1, 1] } else { tile.group };
     let groups = |share: [usize; 2]| [0, 1].map(|axis| (size[axis] as usize).div_ceil(shares[axis] * share[axis]));
     let mut counts = groups(tile.share);
-    if tile.halves && counts[0].saturating_mul(counts[1]).saturating_mul(depth) < device.description.compute_units as usize {
+    if tile.halves
+        && counts[0].saturating_mul(counts[1]).saturating_mul(depth) < device.description.compute_units as usize
+    {
         counts = groups(tile.share.map(|share| share / 2));
     }
     let items = |axis: usize| counts[axis] * tile.group[axis];

@@ -163,15 +163,20 @@ instructions! {
             s.select_32(s.eq_f32(a, a), number, i32::splat(s, 0))
         };
         low_32(a: Wide) -> Narrow = _mm256_permute4x64_epi64::<0xd8>(cast(_mm256_shuffle_ps::<0x88>(cast(a[0]), cast(a[1]))));
-        i64_as_f32(a: Wide) -> Narrow = if s.fits_i32(a) { s.i32_as_f32(s.low_32(a)) } else { each(s, a, a, |a: i64, _| a as f32) };
-        i64_as_f64(a: Wide) -> Wide = if s.fits_i32(a) { s.i32_as_f64(s.low_32(a)) } else { each(s, a, a, |a: i64, _| a as f64) };
-        u64_as_f32(a: Wide) -> Narrow = if s.fits_u31(a) { s.i32_as_f32(s.low_32(a)) } else { each(s, a, a, |a: u64, _| a as f32) };
-        u64_as_f64(a: Wide) -> Wide = if s.fits_u31(a) { s.i32_as_f64(s.low_32(a)) } else { each(s, a, a, |a: u64, _| a as f64) };
+        i64_as_f32(a: Wide) -> Narrow =
+            if s.fits_i32(a) { s.i32_as_f32(s.low_32(a)) } else { each(s, a, a, |a: i64, _| a as f32) };
+        i64_as_f64(a: Wide) -> Wide =
+            if s.fits_i32(a) { s.i32_as_f64(s.low_32(a)) } else { each(s, a, a, |a: i64, _| a as f64) };
+        u64_as_f32(a: Wide) -> Narrow =
+            if s.fits_u31(a) { s.i32_as_f32(s.low_32(a)) } else { each(s, a, a, |a: u64, _| a as f32) };
+        u64_as_f64(a: Wide) -> Wide =
+            if s.fits_u31(a) { s.i32_as_f64(s.low_32(a)) } else { each(s, a, a, |a: u64, _| a as f64) };
         f64_as_i32(a: Wide) -> Narrow = {
             let low = s.min_f64(a, f64::splat(s, i32::MAX.into()));
             s.and_32(s.eq_f64(a, a), cast(halves!(_mm256_cvttpd_epi32, low)))
         };
-        f64_as_i64(a: Wide) -> Wide = if s.is_small(a) { s.i32_as_64(s.f64_as_i32(a)) } else { each(s, a, a, |a: f64, _| a as i64) };
+        f64_as_i64(a: Wide) -> Wide =
+            if s.is_small(a) { s.i32_as_64(s.f64_as_i32(a)) } else { each(s, a, a, |a: f64, _| a as i64) };
         f64_as_u64(a: Wide) -> Wide = if s.is_small(a) {
             s.i32_as_64(s.max_i32(s.f64_as_i32(a), i32::splat(s, 0)))
         } else {

@@ -16,8 +16,14 @@ pub mod bodies {
     #[kernel]
     #[allow(clippy::too_many_arguments, reason = "a kernel takes no structs")]
     pub fn gather(
-        at: Index, table: &[f32], table_steps: [i64; 4], height: i64, rows: &[i32], rows_step: usize,
-        target: &[AtomicF32], steps: [i64; 4],
+        at: Index,
+        table: &[f32],
+        table_steps: [i64; 4],
+        height: i64,
+        rows: &[i32],
+        rows_step: usize,
+        target: &[AtomicF32],
+        steps: [i64; 4],
     ) {
         let row = i64::from(rows[at.z() * rows_step + at.y()]);
         assert!((0..height).contains(&row), "a number in `rows` is no row of the table");

@@ -1,7 +1,7 @@
 //! Keeps each query's best rows.
 //!
 //! A row's *rank* is its distance, or its score negated. An entry has the rank's key above the row's number, so the
-//! lower entry is the better one, and the lower row on a tie. A heap has its worst entry first, and starts full of ones.
+//! lower entry is the better one, and the lower row on a tie. A heap has its worst entry first, and starts as ones.
 
 use super::Metric;
 
@@ -30,14 +30,23 @@ impl<'a> Best<'a> {
     #[inline(never)]
     fn insert(&mut self, query: usize, row: usize, rank: f32) {
         let bits = (rank + 0.0).to_bits();
-        let key = if rank.is_nan() { u32::MAX } else if bits & SIGN == 0 { bits | SIGN } else { !bits };
-        let (entry, heap, mut hole) = (u64::from(key) << 32 | row as u64, &mut self.heaps[query * self.k..][..self.k], 0);
+        let key = if rank.is_nan() {
+            u32::MAX
+        } else if bits & SIGN == 0 {
+            bits | SIGN
+        } else {
+            !bits
+        };
+        let (entry, heap, mut hole) =
+            (u64::from(key) << 32 | row as u64, &mut self.heaps[query * self.k..][..self.k], 0);
         if entry >= heap[0] {
             return;
         }
         loop {
             let children = 2 * hole + 1..heap.len().min(2 * hole + 3);
-            let Some(child) = children.max_by_key(|&child| heap[child]).filter(|&child| heap[child] > entry) else { break };
+            let Some(child) = children.max_by_key(|&child| heap[child]).filter(|&child| heap[child] > entry) else {
+                break;
+            };
             (heap[hole], hole) = (heap[child], child);
         }
         heap[hole] = entry;

@@ -12,7 +12,10 @@ const TOGETHER: usize = 4;
 #[inline(always)]
 pub fn search(part: Part, metric: Metric, rows: &Rows<'_, i8>, queries: &Rows<'_, i8>, best: &mut Best<'_>) {
     let (mut spare, mut wide, mut wide_row) = (Vec::new(), Vec::new(), Vec::new());
-    queries.range.clone().for_each(|query| wide.extend(queries.row(query, &mut spare).iter().map(|&byte| i16::from(byte))));
+    queries
+        .range
+        .clone()
+        .for_each(|query| wide.extend(queries.row(query, &mut spare).iter().map(|&byte| i16::from(byte))));
     let queries: Vec<_> = queries.range.clone().map(|query| &wide[query * rows.length..][..rows.length]).collect();
     let squares: Vec<i32> = queries.iter().map(|query| query.iter().map(|&x| i32::from(x * x)).sum()).collect();
     let scales: Vec<_> = squares.iter().map(|&square| inverse_length(square as f32)).collect();
@@ -28,7 +31,9 @@ pub fn search(part: Part, metric: Metric, rows: &Rows<'_, i8>, queries: &Rows<'_
             let rank = match metric {
                 Metric::Dot => -(dot as f32),
                 Metric::Cosine => -(dot as f32) * scale * scales[query],
-                Metric::Euclidean => ((i64::from(square) + i64::from(squares[query]) - 2 * i64::from(dot)) as f32).sqrt(),
+                Metric::Euclidean => {
+                    ((i64::from(square) + i64::from(squares[query]) - 2 * i64::from(dot)) as f32).sqrt()
+                }
             };
             best.offer(query, number, rank);
         };

@@ -92,7 +92,12 @@ struct Search<'a, S> {
 impl<S: Simd> Search<'_, S> {
     /// Some rows, and what their dot products are multiplied by.
     #[inline(always)]
-    fn take<'r, const N: usize>(&'r self, first: usize, step: usize, spares: &'r mut [Vec<f32>; N]) -> ([&'r [f32]; N], [f32; N]) {
+    fn take<'r, const N: usize>(
+        &'r self,
+        first: usize,
+        step: usize,
+        spares: &'r mut [Vec<f32>; N],
+    ) -> ([&'r [f32]; N], [f32; N]) {
         let (mut rows, mut scales) = ([&[][..]; N], [1.0; N]);
         for (at, (row, spare)) in rows.iter_mut().zip(spares).enumerate() {
             *row = self.rows.row(first + at * step, spare);
@@ -112,7 +117,11 @@ impl<S: Simd> Search<'_, S> {
             let (rows, scales) = self.take(first, stretch, &mut spares);
             for (number, query) in self.queries.iter().enumerate() {
                 let is_distance = self.metric == Metric::Euclidean;
-                let sums = if is_distance { sums(self.simd, Term::Gap, rows, query) } else { sums(self.simd, Term::Product, rows, query) };
+                let sums = if is_distance {
+                    sums(self.simd, Term::Gap, rows, query)
+                } else {
+                    sums(self.simd, Term::Product, rows, query)
+                };
                 for (row, (sum, scale)) in (first..range.end).step_by(stretch).zip(sums.into_iter().zip(scales)) {
                     best.offer(number, row, if is_distance { sum.sqrt() } else { sum * scale * self.scales[number] });
                 }
@@ -138,11 +147,14 @@ impl<S: Simd> Search<'_, S> {
             for panel in 0..panels {
                 // Each panel fetches some of the next tile.
                 let ahead = rows[0].as_ptr().wrapping_add(TILE * length + panel * TILE * length / panels);
-                let mut sums = tile(simd, term, rows, &packed[panel * length..][..length], ahead, TILE.div_ceil(panels));
+                let mut sums =
+                    tile(simd, term, rows, &packed[panel * length..][..length], ahead, TILE.div_ceil(panels));
                 let queries = panel * width..self.queries.len().min((panel + 1) * width);
                 for ((row, sums), row_scale) in (first..range.end).zip(&mut sums).zip(row_scales) {
                     let (ranks, mut any): (&mut [f32], _) = (bytemuck::cast_slice_mut(sums), false);
-                    for ((rank, scale), &bar) in ranks.iter_mut().zip(&self.scales[queries.clone()]).zip(&best.bars[queries.clone()]) {
+                    for ((rank, scale), &bar) in
+                        ranks.iter_mut().zip(&self.scales[queries.clone()]).zip(&best.bars[queries.clone()])
+                    {
                         *rank = if matches!(term, Term::Gap) { rank.sqrt() } else { *rank * row_scale * scale };
                         any |= may_pass(*rank, bar);
                     }
@@ -158,7 +170,12 @@ impl<S: Simd> Search<'_, S> {
 /// With each step it prefetches `pace` further numbers from `ahead` on.
 #[inline(always)]
 fn tile<S: Simd>(
-    simd: S, term: Term, mut rows: [&[f32]; TILE], panel: &[[S::f32s; 2]], ahead: *const f32, pace: usize,
+    simd: S,
+    term: Term,
+    mut rows: [&[f32]; TILE],
+    panel: &[[S::f32s; 2]],
+    ahead: *const f32,
+    pace: usize,
 ) -> [[S::f32s; 2]; TILE] {
     let mut sums = [[simd.splat_f32s(0.0); 2]; TILE];
     rows.iter_mut().for_each(|row| *row = &row[..panel.len()]);

@@ -45,21 +45,22 @@ impl<T: Copy> Rows<'_, T> {
 macro_rules! nearest {
     ($name:ident, $number:ident, $type:ident, $sums:literal, $search:path) => {
         #[kernel(attach("opencl-c-tiled" = concat!(
-            group!(float), "typedef ", stringify!($type), " Element;\n", $sums, include_str!("nearest.cl"), "__kernel void ",
-            stringify!($name), "(Metric metric, long height, long length, long chunk, __global const ", stringify!($type),
-            "* rows, long4 steps, long count, __global const ", stringify!($type), "* queries, long4 query_steps, long share,
-            __global ulong* heaps, ulong chunks) { SEARCH }"
+            group!(float), "typedef ", stringify!($type), " Element;\n", $sums, include_str!("nearest.cl"),
+            entry!($name, $type: "(Metric metric, long height, long length, long chunk, __global const " T "* rows,
+                long4 steps, long count, __global const " T "* queries, long4 query_steps, long share,
+                __global ulong* heaps, ulong chunks) { SEARCH }")
         )))]
         #[allow(clippy::too_many_arguments, reason = "a kernel takes no structs")]
         pub fn $name(
-            part: Part, metric: Metric, height: i64, length: i64, chunk: i64, rows: &[$number], steps: [i64; 4], count: i64,
-            queries: &[$number], query_steps: [i64; 4], share: i64, #[per_index(share)] heaps: &mut [u64],
+            part: Part, metric: Metric, height: i64, length: i64, chunk: i64, rows: &[$number], steps: [i64; 4],
+            count: i64, queries: &[$number], query_steps: [i64; 4], share: i64, #[per_index(share)] heaps: &mut [u64],
         ) {
             let [height, length, chunk, count, share] = [height, length, chunk, count, share].map(|size| size as usize);
             let queries = Rows { all: queries, steps: Steps::of(query_steps), range: 0..count, length };
             for (index, heaps) in part.x().zip(heaps.chunks_exact_mut(share)) {
                 let range = index * chunk..height.min((index + 1) * chunk);
-                $search(part, metric, &Rows { all: rows, steps: Steps::of(steps), range, length }, &queries, &mut Best::new(heaps, count));
+                let rows = Rows { all: rows, steps: Steps::of(steps), range, length };
+                $search(part, metric, &rows, &queries, &mut Best::new(heaps, count));
             }
         }
     };

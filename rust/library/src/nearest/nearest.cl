@@ -75,13 +75,15 @@ void score(__local ulong* entries, __local const float* scales, Metric metric, l
     for (long done = 0; done < count; done += QUERIES, queries += QUERIES * query_steps.x, heaps += QUERIES * k) { \
         const int some = min(count - done, (long)QUERIES); \
         TOGETHER(q, 0, some) { \
-            scales[q] = metric == Metric_Cosine ? inverse_length(queries + q * query_steps.x, query_steps.y, length) : 1; \
+            __global const Element* query = queries + q * query_steps.x; \
+            scales[q] = metric == Metric_Cosine ? inverse_length(query, query_steps.y, length) : 1; \
         } \
         for (long start = first; start < end; start += GROUP_X) { \
             const long row = start + ITEM; \
             MEET; \
             if (row < end) { \
-                score(entries, scales, metric, row, rows + row * steps.x, steps.y, length, queries, query_steps, some); \
+                score(entries, scales, metric, row, rows + row * steps.x, steps.y, length, queries, query_steps, \
+                      some); \
             } \
             MEET; \
             TOGETHER(q, 0, some) { \

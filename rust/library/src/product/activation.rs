@@ -37,10 +37,30 @@ impl Activation {
         match self {
             Self::None => {}
             Self::Relu => row.iter_mut().for_each(|x| *x = if *x < 0.0 { 0.0 } else { *x }),
-            Self::Gelu => map(s, row, #[inline(always)] |x| s.mul_f32(s.max_f32(x, least), normal(s, x))),
-            Self::Silu => map(s, row, #[inline(always)] |x| s.mul_f32(s.max_f32(x, least), sigmoid(s, x))),
-            Self::Tanh => map(s, row, #[inline(always)] |x| tanh_f32(s, x, s.mask(!0))),
-            Self::Sigmoid => map(s, row, #[inline(always)] |x| sigmoid(s, x)),
+            Self::Gelu => map(
+                s,
+                row,
+                #[inline(always)]
+                |x| s.mul_f32(s.max_f32(x, least), normal(s, x)),
+            ),
+            Self::Silu => map(
+                s,
+                row,
+                #[inline(always)]
+                |x| s.mul_f32(s.max_f32(x, least), sigmoid(s, x)),
+            ),
+            Self::Tanh => map(
+                s,
+                row,
+                #[inline(always)]
+                |x| tanh_f32(s, x, s.mask(!0)),
+            ),
+            Self::Sigmoid => map(
+                s,
+                row,
+                #[inline(always)]
+                |x| sigmoid(s, x),
+            ),
         }
     }
 }

@@ -14,12 +14,13 @@ kernels!(sgemm, product_f32, product_f64);
 
 /// Parts divide a product at multiples of this many rows or columns.
 const STRIPE: usize = 8;
+/// The rows and columns of a layer that are finished while they are in a cache.
+const TILE: [usize; 2] = [516, 192];
 
 macro_rules! source {
-    ($type:ident, $($kernel:expr),+) => {
+    ($name:ident, $type:ident: $($text:tt)+) => {
         concat!(
-            include_str!(concat!(stringify!($type), ".cl")), include_str!("product.cl"),
-            "__kernel void ", $($kernel),+
+            include_str!(concat!(stringify!($type), ".cl")), include_str!("product.cl"), entry!($name, $type: $($text)+)
         )
     };
 }
@@ -28,7 +29,7 @@ macro_rules! source {
 #[kernel(
     coarse,
     check = check(part, k, a, b, c),
-    attach("opencl-c-tiled" = source!(float, "sgemm(int k, float alpha, __global const float* restrict a,
+    attach("opencl-c-tiled" = source!(sgemm, float: "(int k, " T " alpha, __global const float* restrict a,
         __global const float* restrict b, float beta, __global float* restrict c, ulong n, ulong m) {
         MULTIPLY(m, n, k, alpha, beta, a, b, c, 0, (long2)(k, 1), (long2)(n, 1), (long2)(n, 1), NONE) }"))
 )]
@@ -46,35 +47,40 @@ fn check(range: Part, k: i32, a: Array, b: Array, c: Array) -> Result<(), String
 }
 
 macro_rules! product {
-    ($name:ident, $real:ident, $cell:ident, $type:ident, $finish:expr) => {
+    ($name:ident, $real:ident, $cell:ident, $type:ident, $finish:path) => {
         /// `c = activation(alpha * a b + beta * c + bias)` over `[n, m, batch]`.
         #[kernel(
             coarse,
-            attach("opencl-c-tiled" = source!($type, stringify!($name), "(long k, ", stringify!($type), " alpha, ",
-                stringify!($type), " beta, __global const ", stringify!($type), "* a, long4 a_steps, __global const ",
-                stringify!($type), "* b, long4 b_steps, __global ", stringify!($type), "* c, long4 c_steps, __global const ",
-                stringify!($type), "* bias, int has_bias, Activation activation, ulong n, ulong m) {
+            attach("opencl-c-tiled" = source!($name, $type: "(long k, " T " alpha, " T " beta,
+                __global const " T "* a, long4 a_steps, __global const " T "* b, long4 b_steps, __global " T "* c,
+                long4 c_steps, __global const " T "* bias, int has_bias, Activation activation, ulong n, ulong m) {
                 const long z = get_global_id(2);
                 MULTIPLY(m, n, k, alpha, beta, a + z * a_steps.z, b + z * b_steps.z, c + z * c_steps.z,
                          has_bias ? bias : 0, a_steps.xy, b_steps.xy, c_steps.xy, activation) }"))
         )]
         #[allow(clippy::too_many_arguments, reason = "a kernel takes no structs")]
         pub fn $name(
-            part: Part, k: i64, alpha: $real, beta: $real, a: &[$real], a_steps: [i64; 4], b: &[$real], b_steps: [i64; 4],
-            c: &[$cell], c_steps: [i64; 4], bias: &[$real], has_bias: i32, activation: Activation,
+            part: Part, k: i64, alpha: $real, beta: $real, a: &[$real], a_steps: [i64; 4], b: &[$real],
+            b_steps: [i64; 4], c: &[$cell], c_steps: [i64; 4], bias: &[$real], has_bias: i32, activation: Activation,
         ) {
-            let product = Product { k: k as usize, alpha, a: (a, Steps::of(a_steps)), b: (b, Steps::of(b_steps)), beta };
+            let (a, b) = ((a, Steps::of(a_steps)), (b, Steps::of(b_steps)));
+            let product = Product { k: k as usize, alpha, a, b, beta };
             // SAFETY: `blocks` gives each element of the batch to one part, and no two of them lie in one place.
-            let (c, steps, mut spare) = (unsafe { Output::of(c) }, Steps::of(c_steps), Vec::new());
+            let (c, steps, mut sums) = (unsafe { Output::of(c) }, Steps::of(c_steps), Vec::new());
             for (matrix, rows, columns) in blocks(part) {
-                let first = matrix * steps.batch + rows.start * steps.row + columns.start * steps.column;
-                product.block(matrix, rows.clone(), columns.clone(), (c, first, steps));
-                if has_bias != 0 || activation != Activation::None {
-                    let bias = (has_bias != 0).then(|| &bias[columns.clone()]);
-                    for start in (0..rows.len()).map(|row| first + row * steps.row) {
-                        c.update(start, steps.column, columns.len(), &mut spare, #[inline(always)] |row| {
-                            $finish(activation, part, bias, row)
-                        });
+                let place = |row: usize, column: usize| matrix * steps.batch + row * steps.row + column * steps.column;
+                if has_bias == 0 && activation == Activation::None {
+                    product.block(matrix, rows.clone(), columns.clone(), (c, place(rows.start, columns.start), steps));
+                    continue;
+                }
+                // A layer has no `beta`. Its tiles are finished aside, where no other thread's prefetching takes them.
+                for (rows, columns) in tiles(rows, columns) {
+                    sums.resize(rows.len() * columns.len(), 0.0);
+                    let aside = (Output::own(&mut sums), 0, Steps::dense(columns.len()));
+                    product.block(matrix, rows.clone(), columns.clone(), aside);
+                    for (row, sums) in rows.zip(sums.chunks_exact_mut(columns.len())) {
+                        $finish(activation, part, (has_bias != 0).then(|| &bias[columns.clone()]), sums);
+                        c.write(place(row, columns.start), steps.column, sums);
                     }
                 }
             }
@@ -83,7 +89,11 @@ macro_rules! product {
 }
 
 product!(product_f32, f32, AtomicF32, float, Activation::apply);
-product!(product_f64, f64, AtomicF64, double, (|_, _, _, _| unreachable!("layers are of floats")));
+product!(product_f64, f64, AtomicF64, double, no_layers);
+
+fn no_layers(_: Activation, _: Part, _: Option<&[f64]>, _: &mut [f64]) {
+    unreachable!("layers are of floats")
+}
 
 /// A part's fraction of the range, as the same fraction of the stripes along each product's longer side. Its own rows
 /// would make each thread read all of a wide `b`.
@@ -96,6 +106,11 @@ fn blocks(part: Part) -> impl Iterator<Item = (usize, Range<usize>, Range<usize>
         let [from, to] = [first, end].map(|stripe| (stripe.saturating_sub(matrix * stripes) * STRIPE).min(side));
         if m >= n { (matrix, from..to, 0..n) } else { (matrix, 0..m, from..to) }
     })
+}
+
+fn tiles(rows: Range<usize>, columns: Range<usize>) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+    let cut = |all: Range<usize>, size| all.clone().step_by(size).map(move |first| first..all.end.min(first + size));
+    cut(rows, TILE[0]).flat_map(move |rows| cut(columns.clone(), TILE[1]).map(move |columns| (rows.clone(), columns)))
 }
 
 #[derive(Clone, Copy)]
@@ -113,7 +128,8 @@ impl<T: Copy + Default + PartialEq + 'static> Product<'_, T> {
     fn block(&self, matrix: usize, rows: Range<usize>, columns: Range<usize>, c: (Output<'_, T>, usize, Steps)) {
         let (Self { k, alpha, a: (a, a_steps), b: (b, b_steps), beta }, (c, first, c_steps)) = (*self, c);
         let (m, n) = (rows.len(), columns.len());
-        let inside = |all: &[T], first: usize, extent| if extent == 0 { all.as_ptr() } else { all[first..][..extent].as_ptr() };
+        let inside =
+            |all: &[T], first: usize, extent| if extent == 0 { all.as_ptr() } else { all[first..][..extent].as_ptr() };
         let a = inside(a, matrix * a_steps.batch + rows.start * a_steps.row, a_steps.extent(m, k));
         let b = inside(b, matrix * b_steps.batch + columns.start * b_steps.column, b_steps.extent(k, n));
         let c = c.pointer(first, c_steps.extent(m, n));
@@ -123,8 +139,8 @@ impl<T: Copy + Default + PartialEq + 'static> Product<'_, T> {
         // SAFETY: each matrix has been found to lie inside its array, and these elements of `c` are this part's.
         unsafe {
             gemm::gemm(
-                m, n, k, c, c_column, c_row, reads_c, a, a_column, a_row, b, b_column, b_row, beta, alpha, false, false,
-                false, alone,
+                m, n, k, c, c_column, c_row, reads_c, a, a_column, a_row, b, b_column, b_row, beta, alpha, false,
+                false, false, alone,
             );
         }
     }

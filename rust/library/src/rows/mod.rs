@@ -24,22 +24,40 @@ pub enum RowOperation {
 #[kernel(attach("opencl-c-tiled" = concat!(group!(float), include_str!("rows.cl"))))]
 #[allow(clippy::too_many_arguments, reason = "a kernel takes no structs")]
 pub fn rows(
-    part: Part, operation: RowOperation, height: i64, columns: i64, number: f32, other: &[f32], other_steps: [i64; 4],
-    bias: &[f32], x: &[AtomicF32], steps: [i64; 4],
+    part: Part,
+    operation: RowOperation,
+    height: i64,
+    columns: i64,
+    number: f32,
+    other: &[f32],
+    other_steps: [i64; 4],
+    bias: &[f32],
+    x: &[AtomicF32],
+    steps: [i64; 4],
 ) {
-    let (height, columns, other_steps, steps) = (height as usize, columns as usize, Steps::of(other_steps), Steps::of(steps));
+    let (height, columns, other_steps, steps) =
+        (height as usize, columns as usize, Steps::of(other_steps), Steps::of(steps));
     // SAFETY: a row belongs to one index, and no two rows have an element in common.
     let (x, mut spare, mut other_spare) = (unsafe { Output::of(x) }, Vec::new(), Vec::new());
     let other_columns = if other.is_empty() { 0 } else { columns };
     for index in part.x() {
         let start = |steps: Steps| index / height * steps.batch + index % height * steps.row;
         let other = other_steps.read(other, start(other_steps), other_columns, &mut other_spare);
-        x.update(start(steps), steps.column, columns, &mut spare, #[inline(always)] |row| match operation {
-            RowOperation::Add => row.iter_mut().zip(other).for_each(|(x, other)| *x += other),
-            RowOperation::Softmax | RowOperation::MaskedSoftmax => with_lanes!(part, |s| softmax(s, number, other, row)),
-            RowOperation::Normalize => normalize(row),
-            RowOperation::LayerNorm => layer_norm(other, bias, number, row),
-        });
+        x.update(
+            start(steps),
+            steps.column,
+            columns,
+            &mut spare,
+            #[inline(always)]
+            |row| match operation {
+                RowOperation::Add => row.iter_mut().zip(other).for_each(|(x, other)| *x += other),
+                RowOperation::Softmax | RowOperation::MaskedSoftmax => {
+                    with_lanes!(part, |s| softmax(s, number, other, row))
+                }
+                RowOperation::Normalize => normalize(row),
+                RowOperation::LayerNorm => layer_norm(other, bias, number, row),
+            },
+        );
     }
 }
 
@@ -65,7 +83,12 @@ fn softmax<S: Simd>(s: S, scale: f32, mask: &[f32], row: &mut [f32]) {
     row.iter_mut().zip(mask).for_each(|(x, mask)| *x += mask);
     // The bound leaves a wholly masked row at minus infinity.
     let top = f32::splat(s, largest(row, |x| x).max(f32::MIN));
-    map(s, row, #[inline(always)] |x| exp_f32(s, s.sub_f32(x, top), s.mask(!0)));
+    map(
+        s,
+        row,
+        #[inline(always)]
+        |x| exp_f32(s, s.sub_f32(x, top), s.mask(!0)),
+    );
     let total = sum(row, |x| x);
     let share = if total == 0.0 { 0.0 } else { total.recip() };
     row.iter_mut().for_each(|x| *x *= share);

@@ -1,5 +1,5 @@
-//! The inclusive scan, a slab at a time. A launch scans the elements from `first` to `end`, going on from the one before
-//! them, and finds the totals of the chunks from there to `next_end`. So each slab comes from memory only once.
+//! The inclusive scan, a slab at a time. A launch scans the elements from `first` to `end`, going on from the one
+//! before them, and finds the totals of the chunks from there to `next_end`. So a slab comes from memory only once.
 //!
 //! An index is a chunk, and `slabs` has those three numbers and a chunk's length.
 
@@ -46,15 +46,18 @@ operators!(Sum Product Min Max BitAnd BitOr BitXor And Or);
 macro_rules! scans {
     ($($name:ident $number:ident $cell:ident $type:ident $is_exact:literal;)+) => {$(
         #[kernel(attach("opencl-c-tiled" = concat!(
-            group!($type), include_str!("scan.cl"), "__kernel void ", stringify!($name), "(Reduction op, long4 slabs,
-            __global ", stringify!($type), "* values, __global const ", stringify!($type), "* totals, __global ",
-            stringify!($type), "* next_totals, ulong chunks) { SCAN }"
+            group!($type), include_str!("scan.cl"),
+            entry!($name, $type: "(Reduction op, long4 slabs, __global " T "* values, __global const " T "* totals,
+                __global " T "* next_totals, ulong chunks) { SCAN }")
         )))]
-        pub fn $name(part: Part, op: Reduction, slabs: [i64; 4], values: &[$cell], totals: &[$number], next_totals: &mut [$number]) {
+        pub fn $name(
+            part: Part, op: Reduction, slabs: [i64; 4], values: &[$cell], totals: &[$number],
+            next_totals: &mut [$number],
+        ) {
             // SAFETY: a chunk belongs to one index, and no index writes before or after the slab.
-            let values = unsafe { Output::of(values) };
+            let (values, slabs) = (unsafe { Output::of(values) }, slabs.map(|at| at as usize));
             for (index, total) in part.x().zip(next_totals) {
-                op.with(#[inline(always)] |op| *total = step(op, $is_exact, slabs.map(|at| at as usize), index, values, totals));
+                op.with(#[inline(always)] |op| *total = step(op, $is_exact, slabs, index, values, totals));
             }
         }
     )+};
@@ -69,14 +72,22 @@ scans! {
 
 /// Scans one chunk, and gives the total of its counterpart in the next slab, which arrives from memory meanwhile.
 #[inline(always)]
-fn step<T: Number>(op: Operator, is_exact: bool, [first, end, next_end, chunk]: [usize; 4], index: usize, values: Output<'_, T>, totals: &[T]) -> T {
+fn step<T: Number>(
+    op: Operator,
+    is_exact: bool,
+    [first, end, next_end, chunk]: [usize; 4],
+    index: usize,
+    values: Output<'_, T>,
+    totals: &[T],
+) -> T {
     let own = |first: usize, end: usize| {
         let start = end.min(first + index * chunk);
         values.slice(start, chunk.min(end - start))
     };
     let (current, next, mut carry) = (own(first, end), own(end, next_end), op.identity());
     if !current.is_empty() {
-        carry = totals[..index].iter().fold(if first == 0 { carry } else { values.get(first - 1) }, |a, &b| op.apply(a, b));
+        carry =
+            totals[..index].iter().fold(if first == 0 { carry } else { values.get(first - 1) }, |a, &b| op.apply(a, b));
     }
     let (blocks, rest) = current.as_chunks_mut::<BLOCK>();
     for (number, block) in blocks.iter_mut().enumerate() {

@@ -11,19 +11,22 @@ use crate::strided::Output;
 kernels!(matches_32, matches_64, select_32, select_64);
 
 macro_rules! source {
-    ($type:ident, $name:ident, $rest:literal) => {
+    ($name:ident, $type:ident: $rest:literal) => {
         concat!(
-            group!(int), "#define BITS ", stringify!($type), "\n", include_str!("../keys.cl"), include_str!("select.cl"),
-            "__kernel void ", stringify!($name), "(long4 keys, long4 test, long length, long chunk, __global const ",
-            stringify!($type), "* values, ", $rest
+            group!(int), "#define BITS ", stringify!($type), "\n", include_str!("../keys.cl"),
+            include_str!("select.cl"),
+            entry!($name, $type: "(long4 keys, long4 test, long length, long chunk, __global const " T $rest)
         )
     };
 }
 
 macro_rules! selections {
     ($($bits:ident $type:ident $matches:ident $select:ident;)+) => {$(
-        #[kernel(attach("opencl-c-tiled" = source!($type, $matches, "__global int* counts, ulong chunks) { COUNT }")))]
-        pub fn $matches(part: Part, keys: [i64; 4], test: [i64; 4], _length: i64, chunk: i64, values: &[$bits], counts: &mut [i32]) {
+        #[kernel(attach("opencl-c-tiled" = source!($matches, $type: "* values, __global int* counts,
+            ulong chunks) { COUNT }")))]
+        pub fn $matches(
+            part: Part, keys: [i64; 4], test: [i64; 4], _length: i64, chunk: i64, values: &[$bits], counts: &mut [i32],
+        ) {
             for (own, count) in values.chunks(chunk as usize).skip(part.x().start).zip(counts) {
                 *count = 0;
                 for &value in own {
@@ -32,8 +35,8 @@ macro_rules! selections {
             }
         }
 
-        #[kernel(attach("opencl-c-tiled" =
-            source!($type, $select, "__global const int* counts, __global int* indices, ulong chunks) { WRITE }")))]
+        #[kernel(attach("opencl-c-tiled" = source!($select, $type: "* values, __global const int* counts,
+            __global int* indices, ulong chunks) { WRITE }")))]
         #[allow(clippy::too_many_arguments, reason = "a kernel takes no structs")]
         pub fn $select(
             part: Part, keys: [i64; 4], test: [i64; 4], _length: i64, chunk: i64, values: &[$bits], counts: &[i32],
@@ -42,7 +45,8 @@ macro_rules! selections {
             // SAFETY: the counts give each index its own stretch.
             let (indices, chunk) = (unsafe { Output::of(indices) }, chunk as usize);
             for index in part.x() {
-                let (own, mut next) = (indices.slice(counts[..index].iter().sum::<i32>() as usize, counts[index] as usize), 0);
+                let first = counts[..index].iter().sum::<i32>() as usize;
+                let (own, mut next) = (indices.slice(first, counts[index] as usize), 0);
                 for (at, &value) in values.iter().enumerate().skip(index * chunk).take(chunk) {
                     // An index that does not match is overwritten by the next, which spares a branch.
                     let Some(place) = own.get_mut(next) else { break };

@@ -15,20 +15,21 @@ const DIGITS: usize = 256;
 const BURST: usize = 64;
 
 macro_rules! source {
-    ($type:ident, $name:ident, $($rest:expr),+) => {
+    ($name:ident, $type:ident: $($rest:tt)+) => {
         concat!(
             group!(long), "#define BITS ", stringify!($type), "\n", include_str!("../keys.cl"), include_str!("sort.cl"),
-            "__kernel void ", stringify!($name), "(long4 keys, int shift, long length, long chunk, __global const ",
-            stringify!($type), "* source, ", $($rest),+
+            entry!($name, $type: "(long4 keys, int shift, long length, long chunk, __global const " T $($rest)+)
         )
     };
 }
 
 macro_rules! passes {
     ($($bits:ident $cell:ident $type:ident $digits:ident $spread:ident;)+) => {$(
-        #[kernel(attach("opencl-c-tiled" = source!($type, $digits, "__global long* counts, ulong chunks) { COUNT }")))]
+        #[kernel(attach("opencl-c-tiled" = source!($digits, $type: "* source, __global long* counts,
+            ulong chunks) { COUNT }")))]
         pub fn $digits(
-            part: Part, keys: [i64; 4], shift: i32, _length: i64, chunk: i64, source: &[$bits], #[per_index(256)] counts: &mut [i64],
+            part: Part, keys: [i64; 4], shift: i32, _length: i64, chunk: i64, source: &[$bits],
+            #[per_index(256)] counts: &mut [i64],
         ) {
             for (own, counts) in source.chunks(chunk as usize).skip(part.x().start).zip(counts.as_chunks_mut().0) {
                 count(Keys::of(keys), shift, own, counts);
@@ -36,9 +37,9 @@ macro_rules! passes {
         }
 
         /// Each value is `words` words, which may be none.
-        #[kernel(attach("opencl-c-tiled" = source!($type, $spread, "__global const long* counts, __global ",
-            stringify!($type), "* target, int words, __global const uint* values, __global uint* moved, ulong chunks) {
-            SPREAD }")))]
+        #[kernel(attach("opencl-c-tiled" = source!($spread, $type: "* source, __global const long* counts,
+            __global " T "* target, int words, __global const uint* values, __global uint* moved,
+            ulong chunks) { SPREAD }")))]
         #[allow(clippy::too_many_arguments, reason = "a kernel takes no structs")]
         pub fn $spread(
             part: Part, keys: [i64; 4], shift: i32, _length: i64, chunk: i64, source: &[$bits], counts: &[i64],
@@ -82,13 +83,19 @@ fn with_digits(keys: Keys, shift: i32, source: &[impl Bits], mut work: impl FnMu
 fn count(keys: Keys, shift: i32, source: &[impl Bits], counts: &mut [i64; DIGITS]) {
     // Several tables keep a run of one digit from waiting on its own counter.
     let mut tables = [[0; DIGITS]; 4];
-    with_digits(keys, shift, source, #[inline(always)] |_, digits| {
-        let (fours, rest) = digits.as_chunks::<4>();
-        for four in fours {
-            tables.iter_mut().zip(four).for_each(|(table, &digit)| table[usize::from(digit)] += 1);
-        }
-        rest.iter().for_each(|&digit| tables[0][usize::from(digit)] += 1);
-    });
+    with_digits(
+        keys,
+        shift,
+        source,
+        #[inline(always)]
+        |_, digits| {
+            let (fours, rest) = digits.as_chunks::<4>();
+            for four in fours {
+                tables.iter_mut().zip(four).for_each(|(table, &digit)| table[usize::from(digit)] += 1);
+            }
+            rest.iter().for_each(|&digit| tables[0][usize::from(digit)] += 1);
+        },
+    );
     *counts = std::array::from_fn(|digit| tables.iter().map(|table| table[digit]).sum());
 }
 
@@ -106,22 +113,35 @@ fn places(counts: &[[i64; DIGITS]], index: usize) -> [usize; DIGITS] {
 /// Moves each item to the next place of its key's digit.
 #[inline(always)]
 fn spread<K: Bits, T: Copy + Default, const WORDS: usize>(
-    keys: Keys, shift: i32, source: &[K], items: &[[T; WORDS]], mut places: [usize; DIGITS], target: Output<'_, T>,
+    keys: Keys,
+    shift: i32,
+    source: &[K],
+    items: &[[T; WORDS]],
+    mut places: [usize; DIGITS],
+    target: Output<'_, T>,
 ) {
+    #[allow(clippy::useless_vec, reason = "it is too large for the stack of a Java thread")]
     let mut bursts = vec![[[T::default(); WORDS]; BURST]; DIGITS];
-    let (bursts, mut filled): (&mut [_; DIGITS], _) = ((&mut bursts[..]).try_into().expect("it has them"), [0u8; DIGITS]);
+    let (bursts, mut filled): (&mut [_; DIGITS], _) =
+        ((&mut bursts[..]).try_into().expect("it has them"), [0u8; DIGITS]);
     let mut write = |digit: usize, burst: &[[T; WORDS]]| {
         target.slice(places[digit] * WORDS, burst.len() * WORDS).copy_from_slice(burst.as_flattened());
         places[digit] += burst.len();
     };
-    with_digits(keys, shift, source, #[inline(always)] |first, digits| {
-        for (&digit, &item) in digits.iter().zip(&items[first..]) {
-            let (digit, place) = (usize::from(digit), usize::from(filled[usize::from(digit)]) % BURST);
-            (bursts[digit][place], filled[digit]) = (item, place as u8 + 1);
-            if place == BURST - 1 {
-                write(digit, &bursts[digit]);
+    with_digits(
+        keys,
+        shift,
+        source,
+        #[inline(always)]
+        |first, digits| {
+            for (&digit, &item) in digits.iter().zip(&items[first..]) {
+                let (digit, place) = (usize::from(digit), usize::from(filled[usize::from(digit)]) % BURST);
+                (bursts[digit][place], filled[digit]) = (item, place as u8 + 1);
+                if place == BURST - 1 {
+                    write(digit, &bursts[digit]);
+                }
             }
-        }
-    });
+        },
+    );
     (0..DIGITS).for_each(|digit| write(digit, &bursts[digit][..usize::from(filled[digit]) % BURST]));
 }

@@ -33,5 +33,6 @@ macro_rules! bodies {
 }
 
 bodies!(
-    i32 reduce_i32 histogram_i32, i64 reduce_i64 histogram_i64, f32 reduce_f32 histogram_f32, f64 reduce_f64 histogram_f64
+    i32 reduce_i32 histogram_i32, i64 reduce_i64 histogram_i64,
+    f32 reduce_f32 histogram_f32, f64 reduce_f64 histogram_f64
 );

@@ -26,7 +26,12 @@ fn check(operator: Reduction, values: Matrix<'_>) -> Result<usize> {
 
 /// All the values, combined in any order. Without any, it is the operator's identity.
 pub fn reduce(queue: &Queue, operator: Reduction, values: Var<'_>) -> Result<Scalar> {
-    fn total<T: Number + Element + Into<Scalar>>(work: &Work<'_>, kernel: &'static str, operator: Reduction, values: &DeviceBuffer) -> Result<Scalar> {
+    fn total<T: Number + Element + Into<Scalar>>(
+        work: &Work<'_>,
+        kernel: &'static str,
+        operator: Reduction,
+        values: &DeviceBuffer,
+    ) -> Result<Scalar> {
         let mut total = [gangway_builtins::Reduction::VARIANTS[operator.ordinal()].identity::<T>()];
         work.launch(kernel, &[values.length()], &[values.into(), Var::of_mut(&mut total).reduce(operator).into()])?;
         Ok(total[0].into())
@@ -34,7 +39,8 @@ pub fn reduce(queue: &Queue, operator: Reduction, values: Var<'_>) -> Result<Sca
     let values = Matrix::vector(values);
     let position = check(operator, values)?;
     work::run(queue, &[("values", values)], &[], |work| {
-        let (values, kernel) = (work.input(values)?, ["reduce_i32", "reduce_i64", "reduce_f32", "reduce_f64"][position]);
+        let (values, kernel) =
+            (work.input(values)?, ["reduce_i32", "reduce_i64", "reduce_f32", "reduce_f64"][position]);
         [total::<i32>, total::<i64>, total::<f32>, total::<f64>][position](work, kernel, operator, &values)
     })
 }
@@ -53,7 +59,8 @@ pub fn scan(queue: &Queue, operator: Reduction, values: Var<'_>) -> Result<()> {
         while first < length {
             let next_end = length.min(end + slab);
             let slabs = [first, end, next_end, chunks.length].map(u64::cast_signed);
-            let args = [Arg::constant(operator), words(&slabs), (&values).into(), (&totals[0]).into(), (&totals[1]).into()];
+            let args =
+                [Arg::constant(operator), words(&slabs), (&values).into(), (&totals[0]).into(), (&totals[1]).into()];
             work.launch(kernel, &[chunks.count], &args)?;
             (first, end) = (end, next_end);
             totals.reverse();
@@ -65,8 +72,10 @@ pub fn scan(queue: &Queue, operator: Reduction, values: Var<'_>) -> Result<()> {
 /// Sets each of `counts`, of `i32`, to the number of values in its bin. The bins divide `low..high` equally, and other
 /// values are not counted. The device must have doubles.
 pub fn histogram(queue: &Queue, values: Var<'_>, low: f64, high: f64, counts: Var<'_>) -> Result<()> {
-    let (length, bins, values, counts) = (values.length(), counts.length(), Matrix::vector(values), Matrix::vector(counts));
-    let kernel = ["histogram_i32", "histogram_i64", "histogram_f32", "histogram_f64"][values.one_of("values", &TYPES)?];
+    let (length, bins, values, counts) =
+        (values.length(), counts.length(), Matrix::vector(values), Matrix::vector(counts));
+    let kernel =
+        ["histogram_i32", "histogram_i64", "histogram_f32", "histogram_f64"][values.one_of("values", &TYPES)?];
     counts.one_of("counts", &[Int])?;
     if bins == 0 {
         bail!(Argument, "`counts` is empty, but a histogram needs a bin");

@@ -14,8 +14,8 @@ pub fn add(queue: &Queue, x: Matrix<'_>, y: Matrix<'_>) -> Result<()> {
     each_row(queue, RowOperation::Add, 0.0, &[repeated(("x", x), y)?], ("y", y))
 }
 
-/// Replaces each row by the softmax of `scale * x + mask`. A single row of `mask` serves for every row, and a row that is
-/// all minus infinity becomes zeros.
+/// Replaces each row by the softmax of `scale * x + mask`. A single row of `mask` serves for every row, and a row
+/// that is all minus infinity becomes zeros.
 pub fn softmax(queue: &Queue, scale: f64, x: Matrix<'_>, mask: Option<Matrix<'_>>) -> Result<()> {
     match mask {
         Some(mask) => each_row(queue, RowOperation::MaskedSoftmax, scale, &[repeated(("mask", mask), x)?], ("x", x)),
@@ -43,7 +43,13 @@ fn repeated<'a>((name, matrix): Named<'a>, whole: Matrix<'_>) -> Result<Named<'a
     matrix.require(name, Float, if matrix.rows() == 1 { single } else { whole.shape() }).map(|()| (name, matrix))
 }
 
-fn each_row(queue: &Queue, operation: RowOperation, number: f64, inputs: &[Named<'_>], (name, x): Named<'_>) -> Result<()> {
+fn each_row(
+    queue: &Queue,
+    operation: RowOperation,
+    number: f64,
+    inputs: &[Named<'_>],
+    (name, x): Named<'_>,
+) -> Result<()> {
     x.one_of(name, &[Float])?;
     let ([rows, columns, count], steps) = (x.shape(), x.layout.steps());
     let other_steps = inputs.first().map_or([0; 4], |(_, Matrix { layout, .. })| {
@@ -54,8 +60,15 @@ fn each_row(queue: &Queue, operation: RowOperation, number: f64, inputs: &[Named
         let x = work.output(x, true)?;
         let input = |at: usize| inputs.get(at).map_or_else(|| nothing(Var::of_buffer(&x)), |input| Ok(input.into()));
         let args = [
-            Arg::constant(operation), rows.into(), columns.into(), number.into(), input(0)?, words(&other_steps), input(1)?,
-            (&x).into(), words(&steps),
+            Arg::constant(operation),
+            rows.into(),
+            columns.into(),
+            number.into(),
+            input(0)?,
+            words(&other_steps),
+            input(1)?,
+            (&x).into(),
+            words(&steps),
         ];
         work.launch("rows", &[rows * count * columns.min(1)], &args)
     })
@@ -82,7 +95,15 @@ pub fn gather(queue: &Queue, table: Matrix<'_>, rows: Var<'_>, target: Matrix<'_
             }
         }
         let (table, numbers, target) = (work.input(table)?, work.input(numbers)?, work.output(target, false)?);
-        let args = [(&table).into(), words(&table_steps), height.into(), (&numbers).into(), step.into(), (&target).into(), words(&steps)];
+        let args = [
+            (&table).into(),
+            words(&table_steps),
+            height.into(),
+            (&numbers).into(),
+            step.into(),
+            (&target).into(),
+            words(&steps),
+        ];
         work.launch("gather", &[columns, wanted, count], &args)
     })
 }

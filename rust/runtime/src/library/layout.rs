@@ -28,7 +28,11 @@ impl Layout {
         if rows.max(columns) > LARGEST {
             bail!(Argument, "a matrix of {rows} x {columns} is too large; each side may have {LARGEST} elements");
         } else if rows * columns > length {
-            bail!(Argument, "a matrix of {rows} x {columns} needs {} elements, but its data has {length}", rows * columns);
+            bail!(
+                Argument,
+                "a matrix of {rows} x {columns} needs {} elements, but its data has {length}",
+                rows * columns
+            );
         }
         Ok(Self { rows, columns, row_step: columns, ..Self::vector(length) })
     }
@@ -67,7 +71,8 @@ impl Layout {
     /// For a bridge, which gives them back as they are. The sides come first.
     pub fn words(self) -> [i64; Self::WORDS] {
         let (count, step) = self.batch.unwrap_or((!0, 0));
-        [self.rows, self.columns, self.length, self.offset, self.row_step, self.column_step, count, step].map(u64::cast_signed)
+        [self.rows, self.columns, self.length, self.offset, self.row_step, self.column_step, count, step]
+            .map(u64::cast_signed)
     }
 
     pub fn of_words(words: [i64; Self::WORDS]) -> Self {
@@ -92,7 +97,10 @@ impl Layout {
         if self.is_empty() {
             return 0;
         }
-        (self.rows - 1) * self.row_step + (self.columns - 1) * self.column_step + (self.count() - 1) * self.batch_step() + 1
+        (self.rows - 1) * self.row_step
+            + (self.columns - 1) * self.column_step
+            + (self.count() - 1) * self.batch_step()
+            + 1
     }
 
     /// As a kernel's argument.
@@ -103,7 +111,8 @@ impl Layout {
 
     /// For one matrix: its stretches of neighbouring elements, their length, and the step between them.
     fn lines(self) -> (u64, u64, u64) {
-        let along = if self.column_step == 1 && (self.row_step != 1 || self.columns == 1) { self } else { self.transposed() };
+        let along =
+            if self.column_step == 1 && (self.row_step != 1 || self.columns == 1) { self } else { self.transposed() };
         match along {
             _ if self.is_empty() => (0, 0, 0),
             Self { rows, columns, row_step, .. } if row_step == columns => (1, rows * columns, rows * columns),
@@ -114,7 +123,8 @@ impl Layout {
     /// Its stretches of neighbouring elements, counted from its first element. A repeated matrix has them once.
     pub(super) fn runs(self) -> impl Iterator<Item = Range<u64>> {
         let ((lines, length, pitch), step) = (self.lines(), self.batch_step());
-        let starts = (0..if step == 0 { 1 } else { self.count() }).flat_map(move |one| (0..lines).map(move |line| one * step + line * pitch));
+        let starts = (0..if step == 0 { 1 } else { self.count() })
+            .flat_map(move |one| (0..lines).map(move |line| one * step + line * pitch));
         starts.map(move |start| start..start + length)
     }
 
@@ -158,7 +168,9 @@ mod tests {
             let (row, column) = (random.u64(0..=rows), random.u64(0..=columns));
             let whole = Layout::dense(200, rows, columns).unwrap();
             let block = whole.block(row, column, random.u64(0..=rows - row), random.u64(0..=columns - column)).unwrap();
-            let layout = if random.bool() { block } else { block.transposed() }.batch(random.u64(0..4), random.u64(0..30)).unwrap();
+            let layout = if random.bool() { block } else { block.transposed() }
+                .batch(random.u64(0..4), random.u64(0..30))
+                .unwrap();
             let mut all = Vec::new();
             for (one, row) in (0..layout.count()).flat_map(|one| (0..layout.rows).map(move |row| (one, row))) {
                 let start = one * layout.batch_step() + row * layout.row_step;

@@ -88,7 +88,11 @@ impl<'a> Matrix<'a> {
     pub(super) fn require(&self, name: &str, element: ElementType, [rows, columns, count]: [u64; 3]) -> Result<()> {
         self.one_of(name, &[element])?;
         if self.layout.count() != count {
-            bail!(Argument, "`{name}` is {}, but the batch has {count}; to repeat an input, give it batch({count}, 0)", self.layout);
+            bail!(
+                Argument,
+                "`{name}` is {}, but the batch has {count}; to repeat an input, give it batch({count}, 0)",
+                self.layout
+            );
         } else if (self.rows(), self.columns()) != (rows, columns) {
             bail!(Argument, "`{name}` is {}, but must be {rows} x {columns}", self.layout);
         }

@@ -25,7 +25,12 @@ pub fn gemm(queue: &Queue, alpha: f64, a: Matrix<'_>, b: Matrix<'_>, beta: f64, 
 
 /// `y = activation(x * weights^T + bias)`, of `f32`, with one row of `weights` for each output.
 pub fn linear(
-    queue: &Queue, x: Matrix<'_>, weights: Matrix<'_>, bias: Option<Var<'_>>, activation: Activation, y: Matrix<'_>,
+    queue: &Queue,
+    x: Matrix<'_>,
+    weights: Matrix<'_>,
+    bias: Option<Var<'_>>,
+    activation: Activation,
+    y: Matrix<'_>,
 ) -> Result<()> {
     x.one_of("x", &[Float])?;
     let ([m, k, count], n) = (x.shape(), weights.rows());
@@ -36,7 +41,11 @@ pub fn linear(
 }
 
 fn multiply(
-    queue: &Queue, factors: [f64; 2], named: [work::Named<'_>; 3], bias: Option<Matrix<'_>>, activation: Activation,
+    queue: &Queue,
+    factors: [f64; 2],
+    named: [work::Named<'_>; 3],
+    bias: Option<Matrix<'_>>,
+    activation: Activation,
 ) -> Result<()> {
     let inputs: Vec<_> = named[..2].iter().copied().chain(bias.map(|bias| ("bias", bias))).collect();
     let [a, b, c] = named.map(|(_, matrix)| matrix);
@@ -47,7 +56,9 @@ fn multiply(
         let is_long = count == 1 && a.columns() >= SPLIT_FROM && a.columns() > m.max(n);
         match (m, n) {
             (1, _) if is_long => in_pieces(work, factors, [a, b, c], (bias.as_ref(), activation)),
-            (_, 1) if is_long && bias.is_none() => in_pieces(work, factors, [b, a, c].map(Matrix::transposed), (None, activation)),
+            (_, 1) if is_long && bias.is_none() => {
+                in_pieces(work, factors, [b, a, c].map(Matrix::transposed), (None, activation))
+            }
             _ => launch(work, factors, [a, b, c], (bias.as_ref(), activation)),
         }
     })
@@ -64,19 +75,38 @@ fn in_pieces(work: &mut Work<'_>, factors: [f64; 2], [a, b, c]: [Matrix<'_>; 3],
         let [a, b, sums] = [a, b, sums].map(Matrix::alone);
         let a = a.block(0, first * length, 1, length_here)?.batch(pieces, length * a.layout.column_step)?;
         let b = b.block(first * length, 0, length_here, n)?.batch(pieces, length * b.layout.row_step)?;
-        launch(work, [1.0, 0.0], [a, b, sums.block(first, 0, pieces.min(1), n)?.batch(pieces, n)?], (None, Activation::None))?;
+        launch(
+            work,
+            [1.0, 0.0],
+            [a, b, sums.block(first, 0, pieces.min(1), n)?.batch(pieces, n)?],
+            (None, Activation::None),
+        )?;
     }
     queue.fill(&ones, 1)?;
     launch(work, factors, [Matrix::of(Var::of_buffer(&ones), 1, count)?, sums, c], finish)
 }
 
 /// The matrices are in buffers.
-fn launch(work: &Work<'_>, [alpha, beta]: [f64; 2], [a, b, c]: [Matrix<'_>; 3], (bias, activation): Finish<'_>) -> Result<()> {
+fn launch(
+    work: &Work<'_>,
+    [alpha, beta]: [f64; 2],
+    [a, b, c]: [Matrix<'_>; 3],
+    (bias, activation): Finish<'_>,
+) -> Result<()> {
     let ([m, n, count], [a_steps, b_steps, c_steps]) = (c.shape(), [a, b, c].map(|matrix| matrix.layout.steps()));
     let args = [
-        a.columns().into(), alpha.into(), beta.into(), a.covered()?.into(), words(&a_steps), b.covered()?.into(), words(&b_steps),
-        c.covered()?.into(), words(&c_steps), bias.map_or_else(|| nothing(a.data), |bias| Ok(bias.into()))?,
-        bias.is_some().into(), Arg::constant(activation),
+        a.columns().into(),
+        alpha.into(),
+        beta.into(),
+        a.covered()?.into(),
+        words(&a_steps),
+        b.covered()?.into(),
+        words(&b_steps),
+        c.covered()?.into(),
+        words(&c_steps),
+        bias.map_or_else(|| nothing(a.data), |bias| Ok(bias.into()))?,
+        bias.is_some().into(),
+        Arg::constant(activation),
     ];
     work.launch(if c.element() == Float { "product_f32" } else { "product_f64" }, &[n, m, count], &args)
 }

@@ -62,17 +62,27 @@ pub fn nearest(queue: &Queue, metric: Metric, rows: Matrix<'_>, queries: Matrix<
         if total == 0 {
             return Ok(());
         }
-        let (chunks, steps, query_steps) = (Chunks::of(queue, height, SHORTEST_CHUNK.max(8 * k)), rows.layout.steps(), queries.layout.steps());
+        let (chunks, steps, query_steps) =
+            (Chunks::of(queue, height, SHORTEST_CHUNK.max(8 * k)), rows.layout.steps(), queries.layout.steps());
         let together = (MOST_CANDIDATES / (chunks.count * k)).clamp(1, MOST_QUERIES).min(count);
-        let (rows, all_queries, heaps) = (work.input(rows)?, work.input(queries)?, work.scratch(Long, chunks.count * together * k)?);
+        let (rows, all_queries, heaps) =
+            (work.input(rows)?, work.input(queries)?, work.scratch(Long, chunks.count * together * k)?);
         let (mut entries, mut candidates) = (Vec::<u64>::new(), Vec::<u64>::new());
         for first in (0..count).step_by(together as usize) {
             let some = queries.layout.block(first, 0, together.min(count - first), length)?;
             let (share, start) = (some.rows * k, if some.is_empty() { 0 } else { some.offset - queries.layout.offset });
             let args = [
-                Arg::constant(metric), height.into(), length.into(), chunks.length.into(), (&rows).into(), words(&steps),
-                some.rows.into(), Var::of_buffer(&all_queries).section(start, some.extent())?.into(), words(&query_steps),
-                share.into(), (&heaps).into(),
+                Arg::constant(metric),
+                height.into(),
+                length.into(),
+                chunks.length.into(),
+                (&rows).into(),
+                words(&steps),
+                some.rows.into(),
+                Var::of_buffer(&all_queries).section(start, some.extent())?.into(),
+                words(&query_steps),
+                share.into(),
+                (&heaps).into(),
             ];
             work.launch(kernel, &[chunks.count], &args)?;
             entries.resize((chunks.count * share) as usize, 0);
@@ -81,7 +91,9 @@ pub fn nearest(queue: &Queue, metric: Metric, rows: Matrix<'_>, queries: Matrix<
                 candidates.clear();
                 candidates.extend(entries.chunks(hits.each).skip(query).step_by(some.rows as usize).flatten());
                 candidates.select_nth_unstable(hits.each - 1).0.sort_unstable();
-                for (index, score) in candidates[..hits.each].iter().map(|&entry| gangway_builtins::found(metric, entry)) {
+                for (index, score) in
+                    candidates[..hits.each].iter().map(|&entry| gangway_builtins::found(metric, entry))
+                {
                     hits.indices.push(index);
                     hits.scores.push(score);
                 }

@@ -42,11 +42,20 @@ pub fn select(queue: &Queue, values: Var<'_>, test: Comparison, bound: Scalar, i
         bail!(Argument, "an index is an `int`, so there may be {} values, not {length}", i32::MAX);
     }
     let [count, write] = if element.bytes() == 4 { ["matches_32", "select_32"] } else { ["matches_64", "select_64"] };
-    let (rule, test) = (Keys::new(element.bytes(), !element.is_integer(), false).words(), interval(element, test, bound));
+    let (rule, test) =
+        (Keys::new(element.bytes(), !element.is_integer(), false).words(), interval(element, test, bound));
     let chunks = Chunks::of(queue, length, SHORTEST_CHUNK);
     work::run(queue, &[("values", values)], &[("indices", Matrix::vector(indices))], |work| {
-        let (values, counts, mut each) = (work.input(values)?, work.scratch(Int, chunks.count)?, vec![0u32; chunks.count as usize]);
-        let args = [words(&rule), words(&test), length.into(), chunks.length.into(), bits(&values, element.bytes())?.into(), (&counts).into()];
+        let (values, counts, mut each) =
+            (work.input(values)?, work.scratch(Int, chunks.count)?, vec![0u32; chunks.count as usize]);
+        let args = [
+            words(&rule),
+            words(&test),
+            length.into(),
+            chunks.length.into(),
+            bits(&values, element.bytes())?.into(),
+            (&counts).into(),
+        ];
         work.launch(count, &[chunks.count], &args)?;
         queue.read(&counts, 0, &Var::of_mut(&mut each))?;
         let total = each.into_iter().map(u64::from).sum();
@@ -72,7 +81,11 @@ fn interval(element: ElementType, test: Comparison, bound: Scalar) -> [i64; 4] {
         let (mut low, mut high) = (least, end);
         while low < high {
             let middle = low.midpoint(high);
-            (low, high) = if number(element, middle as u64).compare(bound).is_some_and(reaches) { (low, middle) } else { (middle + 1, high) };
+            (low, high) = if number(element, middle as u64).compare(bound).is_some_and(reaches) {
+                (low, middle)
+            } else {
+                (middle + 1, high)
+            };
         }
         low
     };

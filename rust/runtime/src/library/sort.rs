@@ -33,7 +33,8 @@ pub fn sort(queue: &Queue, order: Order, keys: Var<'_>, values: Option<Var<'_>>)
         bail!(Argument, "there are {length} keys, but {} values", values.length());
     }
     let [count, spread] = if size == 4 { ["digits_32", "spread_32"] } else { ["digits_64", "spread_64"] };
-    let (chunks, rule) = (Chunks::of(queue, length, SHORTEST_CHUNK), Keys::new(size, is_float, order == Order::Descending).words());
+    let (chunks, rule) =
+        (Chunks::of(queue, length, SHORTEST_CHUNK), Keys::new(size, is_float, order == Order::Descending).words());
     let value_words = values.map_or(0, |values| values.element().bytes() / 4);
     work::run(queue, &[], &named, |work| {
         let mut pairs = Vec::new();
@@ -48,8 +49,16 @@ pub fn sort(queue: &Queue, order: Order, keys: Var<'_>, values: Option<Var<'_>>)
                 None => nothing(bits(&counts, 4)?),
             });
             let args = [
-                words(&rule), (8 * pass as i32).into(), length.into(), chunks.length.into(), source?.into(), (&counts).into(),
-                target?.into(), value_words.into(), values?, moved?,
+                words(&rule),
+                (8 * pass as i32).into(),
+                length.into(),
+                chunks.length.into(),
+                source?.into(),
+                (&counts).into(),
+                target?.into(),
+                value_words.into(),
+                values?,
+                moved?,
             ];
             work.launch(count, &[chunks.count], &args[..6])?;
             work.launch(spread, &[chunks.count], &args)?;

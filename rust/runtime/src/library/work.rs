@@ -62,7 +62,9 @@ impl<'a> Work<'a> {
         match (span, map.presence) {
             (Some(_), Presence::Forbidden) => bail!(Data, "{data} is mapped already, which its attributes forbid"),
             (Some(span), _) => Ok(Home::Device(span)),
-            (None, Presence::Required) if !matrix.layout.is_empty() => bail!(Data, "{data} is not present; map it first"),
+            (None, Presence::Required) if !matrix.layout.is_empty() => {
+                bail!(Data, "{data} is not present; map it first")
+            }
             (None, _) => Ok(Home::Absent(map)),
         }
     }
@@ -101,7 +103,8 @@ impl<'a> Work<'a> {
     }
 
     fn new_span(&mut self, bytes: u64, is_zeroed: bool) -> Result<Span> {
-        let span = self.queue.device().new_storage(bytes, is_zeroed).map_err(|error| error.within("the library's scratch"))?;
+        let span =
+            self.queue.device().new_storage(bytes, is_zeroed).map_err(|error| error.within("the library's scratch"))?;
         self.scratch.push(DeviceBuffer::allocated(self.queue.device().clone(), ElementType::Byte, span.clone()));
         Ok(span)
     }
@@ -153,7 +156,8 @@ impl<'a> Work<'a> {
 
     pub fn launch(&self, name: &'static str, size: &[u64], args: &[Arg<'_>]) -> Result<()> {
         static KERNELS: Mutex<BTreeMap<&str, Kernel>> = Mutex::new(BTreeMap::new());
-        let kernel = KERNELS.lock().entry(name).or_insert_with(|| Kernel::built_in(name).expect("it is linked in")).clone();
+        let kernel =
+            KERNELS.lock().entry(name).or_insert_with(|| Kernel::built_in(name).expect("it is linked in")).clone();
         if size.contains(&0) { Ok(()) } else { self.queue.launch(&kernel, Range::of(size)?, args) }
     }
 

@@ -37,7 +37,8 @@ class LargeLibraryTest {
             float[] query = new float[WIDTH];
             query[WIDTH - 1] = 2;
             queue.write(buffer, LENGTH - 1, Var.of(new float[] {3}));
-            assertEquals(ROWS - 1, Search.nearest(queue, Metric.DOT, rows, Matrix.of(query, 1, WIDTH), 1).indices(0)[0]);
+            assertEquals(ROWS - 1,
+                    Search.nearest(queue, Metric.DOT, rows, Matrix.of(query, 1, WIDTH), 1).indices(0)[0]);
             float[] products = new float[ROWS];
             Blas.gemm(queue, 1, rows, Matrix.of(query, WIDTH, 1), 0, Matrix.of(products, ROWS, 1));
             assertEquals(6, products[ROWS - 1]);

@@ -30,7 +30,8 @@ final class LibraryRows {
                         Side.of("ONNX Runtime", MiniLm.Onnx.class)).paced(8, 4, 3),
                 Row.of("sort", "16 M, with a copy of the unsorted data", 1, Bulks.Sort.class,
                         Side.of("Arrays.parallelSort on JDK 25", Bulks.ParallelSort.class).onJdk25())
-                        .cases(Row.Case.of("int", "floats", false), Row.Case.of("float", "floats", true)).paced(2, 3, 2),
+                        .cases(Row.Case.of("int", "floats", false), Row.Case.of("float", "floats", true))
+                        .paced(2, 3, 2),
                 Row.of("scan", "16 M int", 2, Bulks.Scan.class, loop, Side.of("a loop on JDK 25", Bulks.Loop.class)
                         .onJdk25(), Side.of("Arrays.parallelPrefix", Bulks.ParallelPrefix.class)).paced(3, 3, 2));
     }

@@ -9,7 +9,9 @@ public interface Operations {
     Operations NATIVE = load();
 
     /** The calls that take a queue. {@code numeric.rs} of the bridge says what their arguments are. */
-    enum Name { GEMM, NEAREST, LINEAR, ADD, SOFTMAX, NORMALIZE, LAYER_NORM, GATHER, REDUCE, SCAN, SORT, SELECT, HISTOGRAM }
+    enum Name {
+        GEMM, NEAREST, LINEAR, ADD, SOFTMAX, NORMALIZE, LAYER_NORM, GATHER, REDUCE, SCAN, SORT, SELECT, HISTOGRAM
+    }
 
     /** {@return the call's result, or null} */
     Number call(Name name, CommandQueue queue, Object... args);

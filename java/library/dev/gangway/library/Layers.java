@@ -88,8 +88,8 @@ public final class Layers {
     }
 
     /**
-     * Copies rows of a table. If {@code rows} is present, nothing waits to read it, so a number that is no row of the
-     * table is a {@link dev.gangway.KernelException} of the next call that waits.
+     * Copies rows of a table. If {@code rows} is present, nothing waits to read it, so a number that is no row of
+     * the table is a {@link dev.gangway.KernelException} of the next call that waits.
      *
      * @param queue where it runs
      * @param table the rows to choose from

@@ -182,9 +182,11 @@ impl<'a> Writer<'a> {
         };
         let quick = quick.map_or(String::new(), |(test, text)| {
             format!(
-                "let end = x + spans.next(row.end - x, S::LANES, &move |count: usize| {{ let linear = row.base + x; {test} }});
+                "let end = x + spans.next(row.end - x, S::LANES, &move |count: usize| {{
+                let linear = row.base + x; {test} }});
                 if x < end {{ while x < end {{
-                let (linear, mut m0) = (row.base + x, s.mask(!0)); {locals} 'r0: {{ {text} }} x += {step}; }} continue; }}"
+                let (linear, mut m0) = (row.base + x, s.mask(!0)); {locals}
+                'r0: {{ {text} }} x += {step}; }} continue; }}"
             )
         });
         let setup = self.setup;

@@ -32,8 +32,8 @@ import org.junit.jupiter.api.io.TempDir;
  */
 @Tag("packaging")
 class ManualTest {
-    private static final String IMPORTS = Stream.of("dev.gangway", "dev.gangway.library", "java.nio", "java.nio.file", "java.time",
-            "java.util", "java.util.concurrent", "java.util.function", "java.util.stream")
+    private static final String IMPORTS = Stream.of("dev.gangway", "dev.gangway.library", "java.nio", "java.nio.file",
+            "java.time", "java.util", "java.util.concurrent", "java.util.function", "java.util.stream")
             .map(name -> "import " + name + ".*;").collect(Collectors.joining(" "));
     private static final Pattern IMPORT = Pattern.compile("(?m)^import .*;");
     private static final Pattern PROGRAM = Pattern.compile("(?ms)^(?:public )?(?:final )?class (\\w+).*void main\\(");

@@ -64,7 +64,7 @@ final class Index implements AutoCloseable {
                 ByteBuffer bytes = ByteBuffer.allocate(Encoder.WIDTH * Float.BYTES).order(ByteOrder.LITTLE_ENDIAN);
                 for (int first = 0; first < texts.size(); first += BATCH) {
                     int end = Math.min(first + BATCH, texts.size());
-                    for (CompletableFuture<float[]> embedding : texts.subList(first, end).stream().map(embed).toList()) {
+                    for (var embedding : texts.subList(first, end).stream().map(embed).toList()) {
                         bytes.asFloatBuffer().put(embedding.join());
                         stream.write(bytes.array());
                     }
