@@ -93,7 +93,7 @@ public final class Layers {
      *
      * @param queue where it runs
      * @param table the rows to choose from
-     * @param rows an {@code int} for each row of the target: one list for a whole batch, or one for each of its matrices
+     * @param rows an {@code int} for each row of the target: one list for a whole batch, or one for each matrix
      * @param target the chosen rows
      */
     public static void gather(CommandQueue queue, Matrix table, Var rows, Matrix target) {
