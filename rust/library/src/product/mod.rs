@@ -15,7 +15,7 @@ kernels!(sgemm, product_f32, product_f64);
 /// Parts divide a product at multiples of this many rows or columns.
 const STRIPE: usize = 8;
 /// The rows and columns of a layer that are finished while they are in a cache.
-const TILE: [usize; 2] = [516, 192];
+const TILE: [usize; 2] = [256, 384];
 
 macro_rules! source {
     ($name:ident, $type:ident: $($text:tt)+) => {
@@ -66,7 +66,8 @@ macro_rules! product {
             let (a, b) = ((a, Steps::of(a_steps)), (b, Steps::of(b_steps)));
             let product = Product { k: k as usize, alpha, a, b, beta };
             // SAFETY: `blocks` gives each element of the batch to one part, and no two of them lie in one place.
-            let (c, steps, mut sums) = (unsafe { Output::of(c) }, Steps::of(c_steps), Vec::new());
+            let (c, steps) = (unsafe { Output::of(c) }, Steps::of(c_steps));
+            let (mut sums, mut line) = (Vec::new(), Vec::<$real>::new());
             for (matrix, rows, columns) in blocks(part) {
                 let place = |row: usize, column: usize| matrix * steps.batch + row * steps.row + column * steps.column;
                 if has_bias == 0 && activation == Activation::None {
@@ -75,12 +76,14 @@ macro_rules! product {
                 }
                 // A layer has no `beta`. Its tiles are finished aside, where no other thread's prefetching takes them.
                 for (rows, columns) in tiles(rows, columns) {
-                    sums.resize(rows.len() * columns.len(), 0.0);
-                    let aside = (Output::own(&mut sums), 0, Steps::dense(columns.len()));
-                    product.block(matrix, rows.clone(), columns.clone(), aside);
-                    for (row, sums) in rows.zip(sums.chunks_exact_mut(columns.len())) {
-                        $finish(activation, part, (has_bias != 0).then(|| &bias[columns.clone()]), sums);
-                        c.write(place(row, columns.start), steps.column, sums);
+                    let aside = aside(rows.len(), columns.len());
+                    sums.resize(aside.extent(rows.len(), columns.len()), 0.0);
+                    product.block(matrix, rows.clone(), columns.clone(), (Output::own(&mut sums), 0, aside));
+                    for (number, row) in rows.enumerate() {
+                        line.clear();
+                        line.extend(sums[number * aside.row..].iter().step_by(aside.column).take(columns.len()));
+                        $finish(activation, part, (has_bias != 0).then(|| &bias[columns.clone()]), &mut line);
+                        c.write(place(row, columns.start), steps.column, &line);
                     }
                 }
             }
@@ -106,6 +109,12 @@ fn blocks(part: Part) -> impl Iterator<Item = (usize, Range<usize>, Range<usize>
         let [from, to] = [first, end].map(|stripe| (stripe.saturating_sub(matrix * stripes) * STRIPE).min(side));
         if m >= n { (matrix, from..to, 0..n) } else { (matrix, 0..m, from..to) }
     })
+}
+
+/// How a tile's sums lie. The crate transposes the operand that runs along them, so that should be the smaller one. An
+/// odd number of cache lines keeps the columns from sharing cache sets.
+fn aside(rows: usize, columns: usize) -> Steps {
+    if rows < columns { Steps { row: 1, column: rows.next_multiple_of(16) | 16, batch: 0 } } else { Steps::dense(columns) }
 }
 
 fn tiles(rows: Range<usize>, columns: Range<usize>) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
