@@ -188,6 +188,16 @@ pub mod kernels {
         }
     }
 
+    /// A driver's compiler can work these arguments out, though Gangway's does not.
+    #[kernel]
+    pub fn foreseen(at: Index, _armed: bool, _data: &[i64], #[per_index(4)] out: &mut [i64]) {
+        let (nan, narrow) = (f64::NAN + at.x() as f64, f32::NAN * at.x() as f32);
+        out[0] += i64::from(nan.ceil().is_nan()) + i64::from(nan.round_ties_even().is_nan());
+        out[1] += i64::from(nan.exp().is_nan()) + i64::from(narrow.exp().is_nan());
+        out[2] += i64::from(narrow.tanh().is_nan()) + i64::from(narrow.round_ties_even().is_nan());
+        out[3] += (at.x() as f32).max(f32::INFINITY).round_ties_even() as i64 / 2;
+    }
+
     type Real = f64;
 
     struct Random(u64);

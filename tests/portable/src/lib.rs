@@ -22,6 +22,7 @@ pub const WRITTEN: &[(&str, Function)] = &[
     ("iterators", iterators),
     ("constants", constants),
     ("faults", faults),
+    ("foreseen", foreseen),
     ("sundries", sundries),
     ("choices", choices),
     ("orders", orders),
@@ -34,7 +35,7 @@ pub const WRITTEN: &[(&str, Function)] = &[
 macro_rules! export_with {
     ($($random:tt)*) => {
         gangway_kernel::export!(
-            $($random)* structs, enums, iterators, constants, faults, sundries, choices, orders,
+            $($random)* structs, enums, iterators, constants, faults, foreseen, sundries, choices, orders,
             stencils, overruns, slides, conversions, edges, tally, shares, function, wide_function
         );
     };

@@ -127,11 +127,13 @@ pub fn compute(op: Op, of: Type, result: Type, operands: &[Expression], support:
         Op::LeadingZeros => call("clz"),
         Op::Abs => call("fabs"),
         Op::MulAdd => call("fma"),
-        Op::RoundEven => call("rint"),
-        Op::ExpM1 => call("expm1"),
-        Op::Ln => call("log"),
-        Op::Ln1p => call("log1p"),
+        Op::RoundEven => call(&support.rounding("rint", of)),
+        Op::Floor | Op::Ceil | Op::Trunc | Op::Round => call(&support.rounding(op.word(), of)),
+        Op::ExpM1 => call(&support.function("expm1", of)),
+        Op::Ln => call(&support.function("log", of)),
+        Op::Ln1p => call(&support.function("log1p", of)),
         Op::Powf => call("pow"),
+        _ if op.is_approximate() && operands.len() == 1 => call(&support.function(op.word(), of)),
         _ => call(op.word()),
     }
 }

@@ -54,6 +54,23 @@ impl Support {
         })
     }
 
+    /// PoCL's functions convert their argument to an integer. Where its compiler can foresee that this overflows, it
+    /// drops the code around the call. So they get only arguments that they must work on.
+    fn guarded(&mut self, function: &str, ty: Type, has_work: &str) -> String {
+        let t = c_type(ty);
+        self.define(&format!("{function}_{t}"), |_, name| {
+            format!("{t} {name}({t} x) {{\n    return {has_work} ? {function}(x) : x;\n}}")
+        })
+    }
+
+    pub fn function(&mut self, function: &str, ty: Type) -> String {
+        self.guarded(function, ty, "x == x")
+    }
+
+    pub fn rounding(&mut self, function: &str, ty: Type) -> String {
+        self.guarded(function, ty, if ty == Type::F32 { "fabs(x) < 0x1p23f" } else { "fabs(x) < 0x1p52" })
+    }
+
     fn of_two(&mut self, op: Op, ty: Type, operands: [&str; 2]) -> String {
         compute(op, ty, ty, &operands.map(|name| Expression::atom(name.into())), self).bare()
     }
