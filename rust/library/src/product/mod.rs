@@ -114,7 +114,11 @@ fn blocks(part: Part) -> impl Iterator<Item = (usize, Range<usize>, Range<usize>
 /// How a tile's sums lie. The crate transposes the operand that runs along them, so that should be the smaller one. An
 /// odd number of cache lines keeps the columns from sharing cache sets.
 fn aside(rows: usize, columns: usize) -> Steps {
-    if rows < columns { Steps { row: 1, column: rows.next_multiple_of(16) | 16, batch: 0 } } else { Steps::dense(columns) }
+    if rows < columns {
+        Steps { row: 1, column: rows.next_multiple_of(16) | 16, batch: 0 }
+    } else {
+        Steps::dense(columns)
+    }
 }
 
 fn tiles(rows: Range<usize>, columns: Range<usize>) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
