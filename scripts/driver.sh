@@ -7,9 +7,7 @@ source "$(dirname "$0")/tools.sh"
 intel_version=2026.2.0
 
 fetch_intel() {
-    local client
-    client=$(command -v micromamba || command -v mamba || command -v conda) || return 1
-    "$client" create --quiet --yes --override-channels -c conda-forge -p "$1" "intel-opencl-rt=$intel_version" >&2
+    conda_create "$1" "intel-opencl-rt=$intel_version"
 }
 
 # Given a library and not a folder, the loader takes it as the only driver.

@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=scripts/tools.sh
 source "$(dirname "$0")/tools.sh"
 
-usage="./dev new DIR [--maven]"
+usage="./dev new DIR [--maven] [--permissive]"
 folder='' kind=gradle build_command='./gradlew build' jar=build/libs/app.jar
 for argument; do
     case $argument in
@@ -28,12 +28,13 @@ for part in common "$kind"; do
     tar -C "$root/plugins/template/$part" --exclude target -cf - . | tar -C "$draft" -xof -
 done
 mkdir -p "$draft/.gangway/crates"
-cp -R "$root/build/repository" "$draft/.gangway/repository"
-(cd "$draft/.gangway/crates" && jar --extract --file "$root/build/plugins/tool/distributions/crates.zip")
+cp -R "$build_folder/repository" "$draft/.gangway/repository"
+(cd "$draft/.gangway/crates" && jar --extract --file "$build_folder/plugins/tool/distributions/crates.zip")
 
 for file in "$draft"/* "$draft/kernels/Cargo.toml"; do
     [[ -f $file ]] || continue
     text=$(sed -e "s|GANGWAY_VERSION|$(gangway_version)|; s|GRADLE_VERSION|$gradle_version|" \
+        -e "s|GANGWAY_ARTIFACT|$artifact|" \
         -e "s|BUILD_COMMAND|$build_command \&\& java -jar $jar|" \
         -e "s|\"[./]*rust/kernel\"|\"../.gangway/crates/kernel\"|" "$file")
     printf '%s\n' "$text" >"$file"

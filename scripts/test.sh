@@ -50,8 +50,7 @@ java_tests() {
     begin "JUnit"
     rm -rf build/test-results
     run_gradle --continue "$@" || status=$?
-    read -ra counts < <(cat /dev/null build/test-results/*/*.xml | awk -F '"' \
-        '/^<testsuite / { p += $4 - $6 - $8 - $10; f += $8 + $10; s += $6 } END { print p + 0, f + 0, s + 0 }')
+    read -ra counts < <(junit_counts build/test-results/*/*.xml)
     note_skips < <(cat /dev/null build/test-results/*/*.xml | awk -F '"' \
         '/^ *<testcase / { test = $4 " " $2 } /^ *<skipped/ { print test }')
     tally "JUnit" "$status" "${counts[@]}"

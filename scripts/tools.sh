@@ -6,6 +6,16 @@ tool_cache=${XDG_CACHE_HOME:-$HOME/.cache}/gangway/tools
 gradle_version=9.3.1
 gradle_sha256=b266d5ff6b90eada6dc3b20cb090e3731302e553a27c5d3e4df1f0d76beaff06
 
+# Has this script, and those that it starts, build gangway-permissive.
+use_permissive() {
+    export GANGWAY_ARTIFACT=gangway-permissive
+    artifact=$GANGWAY_ARTIFACT build_folder=$root/build/permissive flavour_option=-Ppermissive
+}
+
+# shellcheck disable=SC2034 # for the scripts that source this
+artifact=gangway build_folder=$root/build flavour_option=
+[[ ${GANGWAY_ARTIFACT:-} != gangway-permissive ]] || use_permissive
+
 die() {
     echo "dev: $*" >&2
     exit 1
@@ -21,11 +31,16 @@ require_compilers() {
     have cc || die "no C compiler found. Install gcc or clang."
 }
 
-# conda_install SPEC FOLDER: unpacks one conda-forge package. Fails if there is no conda client.
-conda_install() {
+# conda_create FOLDER ARGUMENT...: installs from conda-forge. Fails if there is no conda client.
+conda_create() {
     local client
     client=$(command -v micromamba || command -v mamba || command -v conda) || return 1
-    "$client" create --quiet --yes --no-deps --override-channels -c conda-forge -p "$2" "$1" >&2
+    "$client" create --quiet --yes --override-channels -c conda-forge -p "$@" >&2
+}
+
+# conda_install FOLDER PACKAGE...: unpacks the packages, without those that they depend on.
+conda_install() {
+    conda_create "$@" --no-deps
 }
 
 # cached NAME FETCH: prints the tool's folder, after FETCH FOLDER has filled it if this is its first use.
@@ -45,7 +60,7 @@ cached() {
 
 fetch_gradle() {
     echo "dev: fetching Gradle $gradle_version into $tool_cache" >&2
-    conda_install "gradle=$gradle_version" "$1" && return
+    conda_install "$1" "gradle=$gradle_version" && return
     rm -rf "$1"
     java "$root/scripts/Download.java" "https://services.gradle.org/distributions/gradle-$gradle_version-bin.zip" \
         "$gradle_sha256" "$1" && chmod +x "$1/bin/gradle"
@@ -64,7 +79,7 @@ gradle_path() {
 }
 
 fetch_sysroot() {
-    conda_install sysroot_linux-64=2.17 "$1"
+    conda_install "$1" sysroot_linux-64=2.17
 }
 
 # Has rust/jni/build.rs link against glibc 2.17, so that the library runs on systems older than this one.
@@ -82,16 +97,21 @@ run_gradle() {
     require_compilers
     gradle=$(gradle_path) || exit
     use_old_glibc
-    "$gradle" --project-dir "$root" "$@"
+    "$gradle" --project-dir "$root" ${flavour_option:+"$flavour_option"} "$@"
 }
 
 gangway_version() {
     sed -n 's/^version = "\(.*\)"/\1/p' "$root/Cargo.toml"
 }
 
-# Brings build/repository up to date. `./dev test` does that once, before the scripts that it runs.
+# `./dev test` builds and publishes once, before the scripts that it runs.
+is_built() {
+    [[ ${GANGWAY_BUILT:-} == "$root" && $artifact == gangway ]]
+}
+
+# Brings the repository in the build folder up to date.
 publish_to_build() {
-    [[ ${GANGWAY_BUILT:-} == "$root" ]] || run_gradle --quiet publish
+    is_built || run_gradle --quiet publish
 }
 
 # Runs Gradle on the project in the current folder. With the same JVM options as ours, it shares our daemon.
@@ -104,6 +124,12 @@ run_example() {
     publish_to_build >&2 || return
     CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target} run_gradle_here --quiet test installDist >&2 || return
     "build/install/${PWD##*/}/bin/${PWD##*/}" "$@"
+}
+
+# junit_counts REPORT...: prints how many tests passed, failed and were skipped.
+junit_counts() {
+    cat /dev/null "$@" | awk -F '"' \
+        '/^<testsuite / { p += $4 - $6 - $8 - $10; f += $8 + $10; s += $6 } END { print p + 0, f + 0, s + 0 }'
 }
 
 # Installs those of the Debian packages that are missing, or says how to. Fails only in CI: elsewhere, the

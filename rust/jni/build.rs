@@ -22,19 +22,15 @@ fn write_exports() {
     }
 }
 
+/// A library needs the glibc that it was linked against, so `./dev` supplies an old one.
 fn choose_link_options() {
-    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
-        // The JVM unloads a library with its class loader, but our threads and signal handler outlive that.
-        link_with("-Wl,-z,nodelete");
-
-        // A library needs the glibc that it was linked against, so `./dev` supplies an old one.
-        if let Some(sysroot) = env::var("GANGWAY_SYSROOT").ok().filter(|path| !path.is_empty()) {
-            link_with(&format!("--sysroot={sysroot}"));
-            // The C compiler would otherwise look beside itself first, and find this system's files.
-            link_with(&format!("-B{sysroot}/usr/lib64"));
-            link_with(&format!("-L{sysroot}/usr/lib64"));
-            link_with(&format!("-L{sysroot}/lib64"));
-        }
+    let is_linux = env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux");
+    if let Some(sysroot) = env::var("GANGWAY_SYSROOT").ok().filter(|path| is_linux && !path.is_empty()) {
+        link_with(&format!("--sysroot={sysroot}"));
+        // The C compiler would otherwise look beside itself first, and find this system's files.
+        link_with(&format!("-B{sysroot}/usr/lib64"));
+        link_with(&format!("-L{sysroot}/usr/lib64"));
+        link_with(&format!("-L{sysroot}/lib64"));
     }
     println!("cargo::rerun-if-env-changed=GANGWAY_SYSROOT");
 }

@@ -27,7 +27,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.gangway</groupId>
-      <artifactId>gangway</artifactId>
+      <artifactId>GANGWAY_ARTIFACT</artifactId>
       <version>${gangway.version}</version>
     </dependency>
     <dependency>

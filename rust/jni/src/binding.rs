@@ -5,7 +5,7 @@ use gangway_runtime::log;
 use jni::JNIEnv;
 
 use crate::gate::Outcome;
-use crate::{enums, pinning, receiver};
+use crate::{enums, pinning, receiver, residence};
 
 /// Ties the library to the calling class loader, and applies the system properties. A null one is not set.
 #[operation]
@@ -20,6 +20,7 @@ pub(crate) fn bind(
     receiver::bind(env)?;
     enums::bind(env)?;
     library::apply_properties(log_level, host_memory, cache, driver_guard);
+    residence::stay_loaded();
     match pinning.map(|text| text.parse()) {
         Some(Ok(setting)) => pinning::set(setting),
         Some(Err(cause)) => log!(Error, "ignoring the property gangway.pinning: {cause}"),

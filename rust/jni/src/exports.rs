@@ -15,9 +15,8 @@
 
 use jni::JNIEnv;
 use jni::objects::JObject;
-// The one use of the GPL crate. It adds the symbol and the calling convention to a function of numbers and `JObject`s.
-use jni_toolbox::jni as export;
 
+use crate::flavour::export;
 use crate::gate::{Manner, gate};
 use crate::packed::PackedCall;
 use crate::receiver::Receiver;

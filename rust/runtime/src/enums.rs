@@ -72,7 +72,7 @@ pub enum Attribute {
     /// Asks for the device storage behind mapped data.
     #[java(name = "isUseDevice")]
     IsUseDevice,
-    /// One element that every work-item's accumulator is combined into.
+    /// The kernel's accumulators are combined into the data.
     #[java(name = "isReduction")]
     IsReduction,
     /// The data is device storage already.

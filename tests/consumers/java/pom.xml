@@ -21,7 +21,7 @@
     <dependency>
       <groupId>dev.gangway</groupId>
       <artifactId>gangway</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
   </dependencies>
 

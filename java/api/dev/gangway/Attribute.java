@@ -25,7 +25,7 @@ public enum Attribute {
     isCache,
     /** Asks for the device storage behind mapped data. */
     isUseDevice,
-    /** One element, into which every work-item's accumulator is combined. */
+    /** The kernel's accumulators are combined into the data. */
     isReduction,
     /** The data is device storage already. */
     isDeviceptr;

@@ -61,6 +61,7 @@ public final class Kernel {
      * @param anchor a class of that jar
      * @param library the plug-in's name: {@code score} for {@code META-INF/native/linux-x86_64/libscore.so}
      * @param name the kernel's name
+     * @throws IllegalArgumentException if the jar has no such plug-in for this platform
      */
     public static Kernel rust(Class<?> anchor, String library, String name) {
         Objects.requireNonNull(name, "name");
@@ -71,6 +72,7 @@ public final class Kernel {
      * {@return one kernel with both bodies}
      *
      * @param other a kernel with the kind of body that this one lacks, and the same parameters
+     * @throws IllegalArgumentException if it is no such kernel
      */
     public Kernel or(Kernel other) {
         return then(new KernelRecipe.Join(Objects.requireNonNull(other, "other").recipe()));

@@ -5,7 +5,7 @@ package dev.gangway;
 /** The library's operations. What can be a program's first call needs {@link NativeLibrary#ensureLoaded} first. */
 final class Native {
     /** The library must have been built from the same declarations. */
-    static final String FINGERPRINT = "e021728d";
+    static final String FINGERPRINT = "2f116e92";
 
     private Native() {
     }
@@ -623,6 +623,11 @@ final class Native {
     static native Object enumFrom(Class<?> ownClass, Object other);
 
     static native Object enumTo(Object own, Class<?> otherClass);
+
+    // gangway_jni::flavour
+
+    /** The licence of this build of the library. */
+    static native String licence();
 
     // gangway_jni::java_data
 

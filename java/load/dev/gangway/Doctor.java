@@ -44,6 +44,7 @@ final class Doctor {
         try {
             facts.put("library", Loader.origin());
             Gangway.load();
+            facts.put("licence", Native.licence());
             facts.put("vectorLevel", Native.vectorLevel());
             facts.put("pinning", Native.pinsArrays());
             facts.put("pinningReason", Native.pinningReason());
@@ -101,6 +102,7 @@ final class Doctor {
         line(text, "Java", "java");
         line(text, "Platform", "platform");
         line(text, "Library", "library");
+        line(text, "Licence", "licence");
         line(text, "Vector level", "vectorLevel");
         if (facts.containsKey("pinningReason")) {
             String way = facts.get("pinning").equals(true) ? "pinned" : "copied, never pinned";

@@ -15,7 +15,7 @@ import java.util.Objects;
 @SuppressWarnings("restricted") // Loading a library is restricted from JDK 24 on; see loadOnce.
 final class Loader {
     /** The version in Cargo.toml. If the two differ, no library loads. */
-    private static final String VERSION = "0.1.0";
+    private static final String VERSION = "0.2.0";
     private static final String LIBRARY = "gangway";
     private static final String FILE_NAME = System.mapLibraryName(LIBRARY);
     private static final String PROPERTY = "gangway.library";

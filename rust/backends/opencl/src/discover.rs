@@ -29,6 +29,14 @@ pub(crate) fn discover() -> Discovery {
 
 impl Search {
     fn add_drivers(&mut self) {
+        self.add_platforms();
+        // The bindings take whatever library this names for the ICD loader, even none, and do not say so.
+        if let Some(value) = std::env::var_os("OPENCL_DYLIB_PATH").filter(|_| self.0.devices.is_empty()) {
+            self.0.problems.push(format!("OPENCL_DYLIB_PATH is {value:?}, which may hide the system's OpenCL library"));
+        }
+    }
+
+    fn add_platforms(&mut self) {
         let driver = match Driver::open() {
             Ok(driver) => driver,
             Err(reason) => {

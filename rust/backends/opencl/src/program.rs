@@ -25,8 +25,6 @@ use super::tiling;
 const LOCAL_PADDING: u64 = 128;
 /// PoCL counts groups in 32 bits, and no GPU takes more.
 const MAX_GROUPS: usize = u32::MAX as usize;
-/// The private arrays of a group that Gangway chooses on a CPU fit any driver's stack.
-const CHOSEN_PRIVATE_BYTES: u64 = 4 << 20;
 
 pub(super) struct KernelProgram {
     routine: Arc<Routine>,
@@ -181,7 +179,7 @@ impl KernelProgram {
                 device.description.name
             );
         }
-        Ok((CHOSEN_PRIVATE_BYTES / private_bytes).max(1) as usize)
+        Ok((stacks::CHOSEN_PRIVATE_BYTES / private_bytes).max(1) as usize)
     }
 
     fn plan(&self, entry: &Entry, range: &Range, arguments: &[Argument]) -> Result<Plan> {

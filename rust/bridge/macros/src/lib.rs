@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+mod export;
+
 use proc_macro::TokenStream;
 use quote::quote;
 use syn::{Item, ItemFn, parse_macro_input};
@@ -21,6 +23,18 @@ pub fn operation(_options: TokenStream, function: TokenStream) -> TokenStream {
     let function = parse_macro_input!(function as ItemFn);
     // Its one caller is its export, in another crate.
     quote!(#[inline] #function).into()
+}
+
+/// Exports a function as a static native method: `#[export(package = "dev.gangway", class = "Native")]`.
+///
+/// The function has the method's name, and takes a `&mut JNIEnv` first. Its other parameters and its result are
+/// `bool`s, or types that JNI passes as they are. It must not panic.
+#[proc_macro_attribute]
+pub fn export(options: TokenStream, function: TokenStream) -> TokenStream {
+    let mut place = export::Place::default();
+    let parser = syn::meta::parser(|option| place.read(&option));
+    parse_macro_input!(options with parser);
+    export::expand(&place, &parse_macro_input!(function as ItemFn))
 }
 
 /// Gives Java an item's numbers, as the constants of a class in `Shared.java`.

@@ -15,6 +15,9 @@ use parking_lot::Mutex;
 
 use super::Guard;
 
+/// Windows ends all other threads before it runs a library's exit handlers, and starts no more. So nothing is left to
+/// wait for, and a lock may be held for good.
+const HAS_HANDLER: bool = !cfg!(windows);
 const POLL: Duration = Duration::from_millis(1);
 /// How long after [`stop_for_exit`] our handler is kept the newest.
 const WATCH: Duration = Duration::from_secs(60);
@@ -80,7 +83,7 @@ pub fn stop_for_exit(limit: Duration) {
     // Work that has outlasted the limit once gets no second chance.
     *PATIENCE.lock() = if drain(limit, || true) { limit } else { limit / 20 };
     arm();
-    if !WATCHING.swap(true, SeqCst) {
+    if HAS_HANDLER && !WATCHING.swap(true, SeqCst) {
         // Other threads may yet start a driver's first compile.
         let _ = thread::Builder::new().name("gangway-exit".into()).spawn(|| {
             wait_until(WATCH, || {
@@ -94,7 +97,7 @@ pub fn stop_for_exit(limit: Duration) {
 /// Makes our exit handler the first to run.
 pub(super) fn arm() {
     ARMED.store(true, SeqCst);
-    if !CLOSED.load(SeqCst) {
+    if HAS_HANDLER && !CLOSED.load(SeqCst) {
         register();
     }
 }

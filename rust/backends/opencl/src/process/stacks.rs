@@ -1,10 +1,19 @@
 //! Stacks for a driver's code, whose overflow would end the process. They are address space until they are used.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 const LARGE_BYTES: usize = 256 << 20;
-/// What a thread gets on Linux if it does not ask.
-const USUAL_BYTES: usize = 8 << 20;
+/// What a thread gets if it does not ask.
+const USUAL_BYTES: usize = if cfg!(target_env = "musl") {
+    128 << 10
+} else if cfg!(target_os = "macos") {
+    512 << 10
+} else if cfg!(windows) {
+    1 << 20
+} else {
+    8 << 20
+};
 
 /// Whether address space costs nothing.
 static IS_ROOMY: LazyLock<bool> = LazyLock::new(|| {
@@ -20,14 +29,16 @@ pub(super) fn compiler_bytes() -> usize {
     if *IS_ROOMY { LARGE_BYTES } else { LARGE_BYTES / 4 }
 }
 
-fn can_widen() -> bool {
-    cfg!(all(target_os = "linux", target_env = "gnu")) && super::is_enabled() && *IS_ROOMY
-}
+/// Whether drivers were started with large stacks. A glibc before 2.18 has no call for that.
+static WERE_WIDENED: AtomicBool = AtomicBool::new(false);
 
 /// What the private arrays of one group may take on a CPU driver's thread.
 pub(crate) fn private_bytes() -> u64 {
-    (if can_widen() { LARGE_BYTES / 2 } else { USUAL_BYTES }) as u64
+    (if WERE_WIDENED.load(Ordering::Relaxed) { LARGE_BYTES / 2 } else { USUAL_BYTES }) as u64
 }
+
+/// Those of a group that Gangway chooses leave room on any driver's stack.
+pub(crate) const CHOSEN_PRIVATE_BYTES: u64 = USUAL_BYTES as u64 / 2;
 
 /// Runs `work`, and gives a large stack to each thread that is started meanwhile and asks for no size. A CPU driver
 /// runs a whole group on one such thread.
@@ -60,12 +71,14 @@ pub(super) fn widened<R>(work: impl FnOnce() -> R) -> R {
         }
     }
 
-    if !can_widen() {
+    if !super::is_enabled() || !*IS_ROOMY {
         return work();
     }
     let mut state = STATE.lock();
     if state.0 == 0 {
-        state.1 = exchange(|old| old.max(LARGE_BYTES)).unwrap_or(USUAL_BYTES);
+        let before = exchange(|old| old.max(LARGE_BYTES));
+        WERE_WIDENED.store(before.is_some(), Ordering::Relaxed);
+        state.1 = before.unwrap_or(USUAL_BYTES);
     }
     state.0 += 1;
     drop(state);

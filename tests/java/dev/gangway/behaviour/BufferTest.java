@@ -7,6 +7,7 @@ import static dev.gangway.behaviour.Twins.ACCUMULATE;
 import static dev.gangway.behaviour.Twins.FOLD;
 import static dev.gangway.behaviour.Twins.add;
 import static dev.gangway.behaviour.Twins.onDevice;
+import static dev.gangway.support.Checks.afterCollection;
 import static dev.gangway.support.Checks.refused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -208,12 +209,14 @@ class BufferTest {
     @OnEveryDevice
     void aMappedFileIsData(CommandQueue queue, @TempDir Path folder) throws IOException {
         Path file = Files.write(folder.resolve("values"), ByteBuffer.allocate(8).putInt(5).putInt(6).array());
+        int[] target = new int[2];
         try (FileChannel channel = FileChannel.open(file)) {
-            int[] target = new int[2];
-            IntBuffer source = channel.map(FileChannel.MapMode.READ_ONLY, 0, 8).asIntBuffer();
-            queue.launch(ACCUMULATE, Range.of(2), Var.of(source), target);
-            assertInts(target, 5, 6);
+            queue.launch(ACCUMULATE, Range.of(2), channel.map(FileChannel.MapMode.READ_ONLY, 0, 8).asIntBuffer(),
+                    target);
         }
+        assertInts(target, 5, 6);
+        // Windows keeps a file for as long as it is mapped.
+        afterCollection("the file is gone", () -> !file.toFile().delete() && folder.toFile().list().length == 0);
     }
 
     @OnEveryDevice

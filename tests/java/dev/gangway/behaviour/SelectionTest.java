@@ -5,7 +5,6 @@ import static dev.gangway.support.Checks.refused;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.gangway.CommandQueue;
 import dev.gangway.Device;
@@ -13,16 +12,17 @@ import dev.gangway.DeviceSelector;
 import dev.gangway.DeviceType;
 import dev.gangway.NoSuchDeviceException;
 import dev.gangway.support.ChildJvm;
+import dev.gangway.support.Jdks;
 import dev.gangway.support.OnEveryDevice;
 import dev.gangway.support.TestDevices;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
+import java.util.regex.Pattern;
+import javax.management.JMException;
 import org.junit.jupiter.api.Test;
 
 /** Choosing a device, on whatever this machine has. Ranking on made-up machines is tested with the mock driver. */
@@ -109,15 +109,18 @@ class SelectionTest {
     @Test
     void openClIsOpenedOnlyWhenAnAnswerDependsOnIt() {
         TestDevices.requireOpenCl();
-        assumeTrue(Files.exists(Path.of("/proc/self/maps")), "Needs Linux's list of loaded libraries");
         new ChildJvm().options("-Dgangway.device=HOST").passes(() -> {
             assertEquals(Device.select(DeviceType.CPU), Device.select(DeviceType.DEFAULT));
             try (CommandQueue queue = Device.host().newQueue()) {
                 add(queue, 1, 1, new int[1]);
             }
-            assertFalse(Files.readString(Path.of("/proc/self/maps")).contains("libOpenCL"));
+            assertFalse(hasOpenedOpenCl());
             Device.list(DeviceType.GPU);
-            assertTrue(Files.readString(Path.of("/proc/self/maps")).contains("libOpenCL"));
+            assertTrue(hasOpenedOpenCl());
         });
+    }
+
+    private static boolean hasOpenedOpenCl() throws JMException {
+        return Pattern.compile("(?i)opencl\\.(so|dll|framework)").matcher(Jdks.diagnose("vmDynlibs")).find();
     }
 }

@@ -39,6 +39,14 @@ class MissingDriverTest {
     }
 
     @Test
+    void withAVariableThatNamesAnotherLibrary() {
+        for (String value : List.of("", "libm.so.6")) {
+            Drivers.pocl(folder).variable("OPENCL_DYLIB_PATH", value)
+                    .passes(() -> onlyTheHostWorks("OPENCL_DYLIB_PATH is \"" + value + '"'));
+        }
+    }
+
+    @Test
     void withALibraryButNoDriver() {
         Drivers.poclLibrary();
         Drivers.only(folder, List.of()).passes(() -> onlyTheHostWorks("no OpenCL driver", "install"));

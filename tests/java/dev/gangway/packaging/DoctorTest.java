@@ -41,6 +41,7 @@ class DoctorTest {
         JsonObject report = parse(Run.java("-Dgangway.library=" + Dist.LIBRARY, "-jar", JAR, "--json").succeeds());
         assertTrue(report.get("ok").getAsBoolean());
         assertEquals(Dist.VERSION, report.get("version").getAsString());
+        assertEquals(System.getProperty("gangway.test.licence"), report.get("licence").getAsString());
         assertTrue(report.get("library").getAsString().startsWith(Dist.LIBRARY.toString()));
         List<Device> expected = Device.list(DeviceType.ALL);
         JsonArray devices = report.getAsJsonArray("devices");

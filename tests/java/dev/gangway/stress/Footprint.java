@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gangway.Device;
 import dev.gangway.DeviceType;
+import dev.gangway.support.Jdks;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -12,28 +13,38 @@ import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.management.JMException;
-import javax.management.ObjectName;
 
-/** What the process holds. */
-record Footprint(long threads, long files, long jniReferences, long deviceBytes, long heapKib, long residentKib) {
+/**
+ * What the process holds.
+ *
+ * @param codeKib the JVM's compiled code and class data, which are part of the resident memory
+ * @param residentKib after the C library's allocator has given back what is free
+ * @param freeKib what it gave back
+ */
+record Footprint(long threads, long files, long jniReferences, long deviceBytes, long heapKib, long codeKib,
+        long residentKib, long freeKib) {
     private static final Pattern REFERENCES = Pattern.compile("JNI global refs: (\\d+), weak refs: (\\d+)");
     /** The JVM starts and ends a few threads, and makes a few references, of its own. */
     private static final int SLACK = 8;
 
     static Footprint now() throws IOException, JMException {
         System.gc();
-        Object dump = ManagementFactory.getPlatformMBeanServer().invoke(
-                new ObjectName("com.sun.management:type=DiagnosticCommand"), "threadPrint",
-                new Object[] {new String[0]}, new String[] {String[].class.getName()});
-        Matcher references = REFERENCES.matcher(dump.toString());
+        Matcher references = REFERENCES.matcher(Jdks.diagnose("threadPrint"));
         assertTrue(references.find());
-        String resident = Files.readAllLines(Path.of("/proc/self/status")).stream()
-                .filter(line -> line.startsWith("VmRSS")).findFirst().orElseThrow();
+        long untrimmed = measureResidentKib();
+        Jdks.diagnose("systemTrimNativeHeap");
+        long resident = measureResidentKib();
         return new Footprint(new File("/proc/self/task").list().length, new File("/proc/self/fd").list().length,
                 Long.parseLong(references.group(1)) + Long.parseLong(references.group(2)),
                 Device.list(DeviceType.ALL).stream().mapToLong(Device::allocatedBytes).sum(),
                 ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 10,
-                Long.parseLong(resident.replaceAll("\\D", "")));
+                ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getCommitted() >> 10,
+                resident, untrimmed - resident);
+    }
+
+    private static long measureResidentKib() throws IOException {
+        return Long.parseLong(Files.readAllLines(Path.of("/proc/self/status")).stream()
+                .filter(line -> line.startsWith("VmRSS")).findFirst().orElseThrow().replaceAll("\\D", ""));
     }
 
     /** Waits for what is released in the background, and fails if the process does not come back to this size. */

@@ -23,7 +23,7 @@ public final class ChildJvm {
     private final List<String> options = new ArrayList<>(List.of("-ea", "-XX:+UseSerialGC", "-XX:-UsePerfData",
             "-XX:TieredStopAtLevel=1", "-XX:-CreateCoredumpOnCrash", "--enable-native-access=ALL-UNNAMED"));
     private final Map<String, String> environment = new HashMap<>();
-    private Path jdk = Path.of(System.getProperty("java.home"));
+    private Path jdk = Jdks.home(17);
     private int timeoutSeconds = 240;
 
     /** The child's work. It may capture serializable values, so not the test instance and not a {@link Path}. */
@@ -104,9 +104,8 @@ public final class ChildJvm {
                     process.destroyForcibly();
                 }
             } finally {
-                for (Path file : List.of(input, output, crash)) {
-                    Files.deleteIfExists(file);
-                }
+                // Windows may hold a file for a moment after the child has ended.
+                List.of(input, output, crash).forEach(file -> file.toFile().delete());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,12 +1,15 @@
 package dev.gangway.support;
 
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.gangway.CommandQueue;
 import dev.gangway.Device;
+import dev.gangway.GangwayException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -15,8 +18,10 @@ import org.junit.jupiter.api.extension.Extension;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
+import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContext;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContextProvider;
+import org.opentest4j.TestAbortedException;
 
 /** Repeats a test for each device that its annotation asks for. */
 final class DeviceInvocations implements TestTemplateInvocationContextProvider {
@@ -63,7 +68,8 @@ final class DeviceInvocations implements TestTemplateInvocationContextProvider {
         }
     }
 
-    private static final class OnDevice implements ParameterResolver, BeforeEachCallback, AfterEachCallback {
+    private static final class OnDevice
+            implements ParameterResolver, BeforeEachCallback, AfterEachCallback, TestExecutionExceptionHandler {
         private final Device device;
         private final List<CommandQueue> queues = new ArrayList<>();
         private long allocatedBefore;
@@ -93,6 +99,16 @@ final class DeviceInvocations implements TestTemplateInvocationContextProvider {
             allocatedBefore = device.allocatedBytes();
         }
 
+        /** A test that needs a call which this run's driver is known to lack is skipped. */
+        @Override
+        public void handleTestExecutionException(ExtensionContext context, Throwable thrown) throws Throwable {
+            String lacking = System.getProperty("gangway.test.lacking");
+            boolean needsIt = lacking != null && Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+                    .anyMatch(cause -> String.valueOf(cause.getMessage()).contains(lacking + " failed"));
+            assumeFalse(needsIt, "The driver lacks " + lacking);
+            throw thrown;
+        }
+
         @Override
         public void afterEach(ExtensionContext context) {
             Throwable failure = context.getExecutionException().orElse(null);
@@ -100,7 +116,16 @@ final class DeviceInvocations implements TestTemplateInvocationContextProvider {
             if (queues.isEmpty() || failure instanceof TimeoutException) {
                 return;
             }
-            queues.forEach(CommandQueue::close);
+            for (CommandQueue queue : queues) {
+                try {
+                    queue.close();
+                } catch (GangwayException unreported) {
+                    // A test that was skipped midway has had no chance to collect it.
+                    if (!(failure instanceof TestAbortedException)) {
+                        throw unreported;
+                    }
+                }
+            }
             // Not equality: the collector may have released what an earlier test dropped.
             long left = device.allocatedBytes() - allocatedBefore;
             assertTrue(failure != null || left <= 0, () -> "The test left " + left + " bytes allocated");

@@ -51,7 +51,7 @@
           <name>runtime</name>
           <type>java.lang.String</type>
           <editable>true</editable>
-          <description>The group and artifact of Gangway's runtime among the project's dependencies.</description>
+          <description>The group and artifact of Gangway's runtime, if it is neither of the published ones.</description>
         </parameter>
       </parameters>
       <configuration>

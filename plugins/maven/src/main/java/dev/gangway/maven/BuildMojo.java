@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.maven.artifact.Artifact;
 import org.apache.maven.artifact.DependencyResolutionRequiredException;
@@ -17,14 +18,11 @@ public final class BuildMojo extends CrateMojo {
     private String packageName;
     private Map<String, String> enums = Map.of();
     private List<String> platforms = List.of();
-    private String runtime = Bindings.RUNTIME;
+    private String runtime;
 
     @Override
     void run() throws IOException, DependencyResolutionRequiredException {
-        Artifact gangway = project.getArtifactMap().get(runtime);
-        if (gangway == null) {
-            throw new BuildFailure("Add " + runtime + " to the project's dependencies, in the plug-in's version.");
-        }
+        Artifact gangway = gangway();
         Path resources = Path.of(project.getBuild().getDirectory(), "gangway", "resources");
         Path sources = Path.of(project.getBuild().getDirectory(), "generated-sources", "gangway");
         List<Path> searched = Stream.of(project.getCompileSourceRoots(), project.getCompileClasspathElements())
@@ -40,5 +38,17 @@ public final class BuildMojo extends CrateMojo {
         libraries.setDirectory(resources.toString());
         project.addResource(libraries);
         project.addCompileSourceRoot(sources.toString());
+    }
+
+    private Artifact gangway() {
+        List<String> names = runtime != null ? List.of(runtime)
+                : List.of(Bindings.RUNTIME, Bindings.RUNTIME + "-permissive");
+        List<Artifact> found = names.stream().map(project.getArtifactMap()::get).filter(Objects::nonNull).toList();
+        if (found.size() > 1) {
+            throw new BuildFailure("The project depends on both " + String.join(" and ", names) + ", which have the"
+                    + " same classes under different licences. Exclude one.");
+        }
+        return found.stream().findFirst().orElseThrow(() -> new BuildFailure(
+                "Add " + String.join(" or ", names) + " to the project's dependencies, in the plug-in's version."));
     }
 }
