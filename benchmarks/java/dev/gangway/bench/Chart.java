@@ -6,8 +6,8 @@ import java.util.stream.Stream;
 
 /** Speedups as bars on a logarithmic axis, each with its target. */
 final class Chart {
-    private static final int WIDTH = 860;
-    private static final int LEFT = 350;
+    private static final int WIDTH = 1000;
+    private static final int LEFT = 520;
     private static final int RIGHT = WIDTH - 80;
     private static final int TOP = 64;
     private static final int LINE = 28;
@@ -23,7 +23,7 @@ final class Chart {
 
     private Chart(List<Outcome> outcomes) {
         var powers = outcomes.stream().flatMap(outcome -> Stream.of(outcome.speedup(), outcome.target(), 0.5, 2.0))
-                .mapToDouble(Chart::log2).summaryStatistics();
+                .mapToDouble(Chart::log2).filter(Double::isFinite).summaryStatistics();
         least = (int) Math.floor(powers.getMin());
         most = (int) Math.ceil(powers.getMax());
     }
@@ -54,7 +54,7 @@ final class Chart {
 
     private void legend() {
         add("<rect x='16' y='38' width='14' height='12' fill='%s'/>", MET);
-        text(36, 49, "start", FAINT, "target met");
+        text(36, 49, "start", FAINT, "met, or none");
         add("<rect x='126' y='38' width='14' height='12' fill='%s'/>", MISSED);
         text(146, 49, "start", FAINT, "target missed");
         add("<path d='M262 36v16' stroke='%s' stroke-width='2.5'/>", INK);
@@ -64,10 +64,12 @@ final class Chart {
     private void bar(Outcome outcome, int y) {
         double end = x(outcome.speedup());
         text(16, y + 4, "start", INK, outcome.name());
-        text(136, y + 4, "start", FAINT, outcome.peer());
+        text(146, y + 4, "start", FAINT, outcome.peer());
         add("<rect x='%.1f' y='%d' width='%.1f' height='16' fill='%s'/>", Math.min(end, x(1)), y - 8,
                 Math.max(1.5, Math.abs(end - x(1))), outcome.missed() ? MISSED : MET);
-        add("<path d='M%.1f %dv22' stroke='%s' stroke-width='2.5'/>", x(outcome.target()), y - 11, INK);
+        if (!Double.isNaN(outcome.target())) {
+            add("<path d='M%.1f %dv22' stroke='%s' stroke-width='2.5'/>", x(outcome.target()), y - 11, INK);
+        }
         text(WIDTH - 16, y + 4, "end", outcome.missed() ? MISSED : INK, Format.number(outcome.speedup()) + "x");
     }
 

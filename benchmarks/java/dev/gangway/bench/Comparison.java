@@ -5,15 +5,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.runner.Runner;
@@ -27,6 +24,12 @@ final class Comparison {
     /** Marks a workload whose row has the geometric mean of its cases, and not the worst. */
     interface MeanOfCases {
     }
+
+    /** Marks a workload that the JIT compiler takes seconds over, and that is many times slower until then. */
+    interface SlowToWarm {
+    }
+
+    private static final int LONG_WARM_UP = 15;
 
     private final Row row;
     private final int rounds;
@@ -45,20 +48,8 @@ final class Comparison {
         for (Row.Case which : row.cases()) {
             outcomes.add(measure(which));
         }
-        if (MeanOfCases.class.isAssignableFrom(row.ours().workload())) {
-            return mean(outcomes);
-        }
-        return Collections.min(outcomes, Comparator.comparingDouble(Outcome::speedup));
-    }
-
-    private Outcome mean(List<Outcome> outcomes) {
-        ToDoubleFunction<ToDoubleFunction<Outcome>> mean = figure -> Math.exp(
-                outcomes.stream().mapToDouble(figure).map(Math::log).average().orElseThrow());
-        String each = outcomes.stream().map(one -> "%s %.2f".formatted(one.worstCase(), one.speedup()))
-                .collect(Collectors.joining(", "));
-        return new Outcome(row.name(), row.work() + "; the geometric mean of " + each, "", outcomes.get(0).peer(),
-                mean.applyAsDouble(Outcome::nanos), mean.applyAsDouble(Outcome::peerNanos),
-                mean.applyAsDouble(Outcome::lowest), mean.applyAsDouble(Outcome::highest), row.target());
+        boolean isMean = MeanOfCases.class.isAssignableFrom(row.ours().workload());
+        return isMean ? Outcome.meanOf(row, outcomes) : Outcome.worstOf(row, outcomes);
     }
 
     private Outcome measure(Row.Case which) throws IOException {
@@ -83,10 +74,10 @@ final class Comparison {
                     Format.time(medians[side]));
         }
         int peer = IntStream.range(1, sides.size()).boxed().min(Comparator.comparing(side -> medians[side])).get();
-        var speedups = IntStream.range(0, rounds)
-                .mapToDouble(round -> median(times[peer][round]) / median(times[0][round])).summaryStatistics();
-        return new Outcome(row.name(), row.work(), which.label(), sides.get(peer).label(), medians[0], medians[peer],
-                speedups.getMin(), speedups.getMax(), row.target());
+        List<Double> speedups = IntStream.range(0, rounds)
+                .mapToObj(round -> median(times[peer][round]) / median(times[0][round])).toList();
+        return new Outcome(row.name(), which.label(), sides.get(peer).label(), medians[0], medians[peer], speedups,
+                Double.NaN, List.of());
     }
 
     /** The time of one operation, in each iteration of one fork. */
@@ -97,10 +88,11 @@ final class Comparison {
         jvmOptions.add("-D" + Fingerprint.PROPERTY + "=" + fingerprint(index));
         jvmOptions.addAll(side.jvmOptions());
         TimeValue iteration = TimeValue.milliseconds(Row.Pace.ITERATION_MILLIS);
+        int warmUps = SlowToWarm.class.isAssignableFrom(side.workload()) ? LONG_WARM_UP : row.pace().warmUps();
         ChainedOptionsBuilder options = new OptionsBuilder()
                 .include("^" + Pattern.quote(side.workload().getCanonicalName() + ".run") + "$")
                 .mode(Mode.AverageTime).timeUnit(TimeUnit.NANOSECONDS)
-                .warmupIterations(row.pace().warmUps()).warmupTime(iteration)
+                .warmupIterations(warmUps).warmupTime(iteration)
                 .measurementIterations(row.pace().iterations()).measurementTime(iteration)
                 .forks(1).threads(which.threads()).syncIterations(which.threads() > 1)
                 .jvmArgs(jvmOptions.toArray(String[]::new)).shouldFailOnError(true).output(log.toString());

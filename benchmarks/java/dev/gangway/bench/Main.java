@@ -12,21 +12,24 @@ import java.util.stream.Stream;
 /** {@code ./dev bench}. */
 final class Main {
     private static final Path FOLDER = Path.of("build", "bench").toAbsolutePath();
-    /** The latest measurement of everything in this checkout, quick and profiled ones aside. */
-    private static final Path LATEST = FOLDER.resolve("latest.ser");
+    /** The latest run of everything, with no option. Nothing else can be published, so no row gets a second chance. */
+    private static final Path WHOLE_RUN = FOLDER.resolve("whole-run.ser");
+    /** An even number, so that each side goes first as often as last. */
+    private static final int HEADLINE_ROUNDS = 4;
+    private static final int OTHER_ROUNDS = 2;
     private static final String USAGE = """
             Usage: ./dev bench [OPTION...] [NAME...]
 
               NAME             a row, a figure, or 'headline' for the main rows; all if none is given
               --quick          one round: seconds for each row
-              --rounds N       forks for each side (default: 5 for most headline rows, 1 or 2 for the others)
+              --rounds N       forks for each side (default: %d for every headline row, at most %d for the others)
               --profile NAME   add a JMH profiler, such as gc or stack; its report is in build/bench/logs
               --build-only     build, and measure nothing
               --no-build       measure what was built before
-              --docs           measure nothing: put each row's latest result into docs/performance.md and its chart
+              --docs           measure nothing: put the latest whole run into the README and docs/performance.md
 
             The variable GANGWAY_JAR names a jar to measure instead of this checkout's, such as an earlier release.
-            """;
+            """.formatted(HEADLINE_ROUNDS, OTHER_ROUNDS);
 
     private final List<String> names = new ArrayList<>();
     private final List<String> profilers = new ArrayList<>();
@@ -44,10 +47,10 @@ final class Main {
             switch (argument) {
                 case "--help", "-h" -> exit(0, USAGE + "\nNames: " + String.join(" ", known()));
                 case "--docs" -> {
-                    if (!Files.exists(LATEST)) {
-                        exit(1, "bench: nothing is measured yet. Run ./dev bench first.");
+                    if (!Files.exists(WHOLE_RUN)) {
+                        exit(1, "bench: only a whole run is published. Run ./dev bench, with no option or name.");
                     }
-                    new Manual(Results.read(LATEST)).update(Path.of("docs"));
+                    new Manual(Results.read(WHOLE_RUN)).update();
                     return;
                 }
                 case "--quick" -> main.rounds = 1;
@@ -86,6 +89,9 @@ final class Main {
         if (!failures.isEmpty()) {
             exit(1, "\nbench: failed: " + String.join(", ", failures));
         }
+        if (names.isEmpty() && rounds == 0 && profilers.isEmpty() && System.getenv("GANGWAY_JAR") == null) {
+            results.write(WHOLE_RUN);
+        }
     }
 
     private interface Step {
@@ -110,13 +116,10 @@ final class Main {
         if (rounds > 0) {
             return rounds;
         }
-        return Math.min(5, row.pace().mostRounds());
+        return Rows.headline().contains(row) ? HEADLINE_ROUNDS : Math.min(OTHER_ROUNDS, row.pace().mostRounds());
     }
 
-    private void save(Results results) throws IOException {
-        if (rounds != 1 && profilers.isEmpty() && System.getenv("GANGWAY_JAR") == null) {
-            (Files.exists(LATEST) ? results.after(Results.read(LATEST)) : results).write(LATEST);
-        }
+    private static void save(Results results) throws IOException {
         Files.writeString(FOLDER.resolve("results.json"), results.outcomesJson());
         Files.writeString(FOLDER.resolve("figures.json"), results.figuresJson());
     }

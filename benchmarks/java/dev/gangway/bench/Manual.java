@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Rewrites the tables of docs/performance.md, which stand between marks, and its chart. */
+/** Rewrites the tables of the README and docs/performance.md, which stand between marks, and the chart. */
 final class Manual {
     private final Results results;
 
@@ -16,20 +16,26 @@ final class Manual {
         this.results = results;
     }
 
-    void update(Path folder) throws IOException {
+    void update() throws IOException {
         List<Outcome> headline = outcomes(Rows.headline());
-        Map<String, String> tables = Map.of(
+        rewrite(Path.of("README.md"), Map.of("headline", Tables.summary(headline)));
+        rewrite(Path.of("docs", "performance.md"), Map.of(
                 "headline", Tables.outcomes(headline, true),
+                "cases", Tables.cases(results.outcomes()),
                 "portable", Tables.outcomes(outcomes(PortableRows.rows()), true),
-                "library", Tables.outcomes(outcomes(LibraryRows.rows()), true),
+                "runtime", Tables.outcomes(outcomes(Rows.runtime()), true),
                 "further", Tables.outcomes(outcomes(Rows.further()), true),
                 "hardware", results.hardware(),
                 "peak", peak(),
                 "scaling", scaling(),
                 "break-even", breakEven(),
                 "costs", Tables.figures(results.figures().stream()
-                        .filter(figure -> !figure.name().matches("(peak|break-even)-.*")).toList()));
-        Path page = folder.resolve("performance.md");
+                        .filter(figure -> !figure.name().matches("(peak|break-even)-.*")).toList())));
+        Files.writeString(Path.of("docs", "performance.svg"), Chart.svg(headline));
+        System.out.println("Rewrote the tables of README.md and docs/performance.md. Check the text around them.");
+    }
+
+    private static void rewrite(Path page, Map<String, String> tables) throws IOException {
         String text = Files.readString(page);
         for (Map.Entry<String, String> table : tables.entrySet()) {
             String mark = "<!-- table: " + table.getKey() + " -->\n";
@@ -41,8 +47,6 @@ final class Manual {
             text = text.substring(0, start) + mark + "\n" + table.getValue() + "\n" + text.substring(end);
         }
         Files.writeString(page, text);
-        Files.writeString(folder.resolve("performance.svg"), Chart.svg(headline));
-        System.out.println("Rewrote the tables of " + page + " and its chart. Check the text around them.");
     }
 
     private List<Outcome> outcomes(List<Row> rows) {

@@ -6,10 +6,7 @@ import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,21 +27,9 @@ record Results(String hardware, List<Outcome> outcomes, List<Figure> figures) im
         }
     }
 
-    /** These results, and those of an earlier run that this one did not measure again. */
-    Results after(Results earlier) {
-        return new Results(hardware, latest(earlier.outcomes, outcomes, Outcome::name),
-                latest(earlier.figures, figures, Figure::name));
-    }
-
-    private static <T> List<T> latest(List<T> earlier, List<T> later, Function<T, String> name) {
-        Map<String, T> byName = new LinkedHashMap<>();
-        Stream.concat(earlier.stream(), later.stream()).forEach(item -> byName.put(name.apply(item), item));
-        return List.copyOf(byName.values());
-    }
-
     Outcome outcome(String name) {
         return outcomes.stream().filter(outcome -> outcome.name().equals(name)).findFirst()
-                .orElseThrow(() -> new IllegalStateException("not measured yet. Run: ./dev bench " + name));
+                .orElseThrow(() -> new IllegalStateException(name + " is not measured yet. Run: ./dev bench"));
     }
 
     Figure figure(String name) {

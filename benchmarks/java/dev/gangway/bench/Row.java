@@ -16,7 +16,11 @@ record Row(String name, String work, double target, Side ours, List<Side> peers,
         }
     }
 
-    /** How one fork is measured. An iteration lasts for at least one call, however long that takes. */
+    /**
+     * How one fork is measured. An iteration lasts for at least one call, however long that takes.
+     *
+     * @param mostRounds has no say in a headline row
+     */
     record Pace(int warmUps, int iterations, int mostRounds) {
         static final int ITERATION_MILLIS = 200;
     }
@@ -41,7 +45,11 @@ record Row(String name, String work, double target, Side ours, List<Side> peers,
 
     /** For calls that take about a second: the call that checks the result is warm-up enough. */
     Row slow() {
-        return paced(0, 2, 3);
+        return paced(0, 2);
+    }
+
+    Row paced(int warmUps, int iterations) {
+        return paced(warmUps, iterations, pace.mostRounds);
     }
 
     Row paced(int warmUps, int iterations, int mostRounds) {

@@ -25,36 +25,42 @@ final class Rows {
     }
 
     static List<Row> all() {
-        return Stream.of(headline(), PortableRows.rows(), LibraryRows.rows(), further(), Scaling.rows())
+        return Stream.of(headline(), PortableRows.rows(), runtime(), further(), Scaling.rows())
                 .flatMap(List::stream).toList();
     }
 
+    /** The work that users have, each against its strongest peer. The README shows them all. */
     static List<Row> headline() {
+        List<Row> own = List.of(
+                Row.of("convolve-java", "a 5 x 5 convolution of 2048 x 2048, from and to Java arrays, on JDK 17", 1.2,
+                        Convolve.Copying.class, TUNED_LOOP, VECTOR_API),
+                Row.of("convolve-java-25", "the same on JDK 25, which pins the arrays", 1.5,
+                        Side.gangway(Convolve.Copying.class).onJdk25(), TUNED_LOOP.onJdk25(), VECTOR_API.onJdk25()),
+                Row.of("pool-server", "a pool's throughput: 64 clients, each request a dot product of 1 M floats", 1,
+                        Server.Ours.class,
+                        Side.of("a JDK executor with the Vector API", Server.Jdk.class).jvm(Server.VECTOR_MODULE))
+                        .cases(new Row.Case("", Server.CLIENTS, Map.of())),
+                Row.of("launch-opencl", "10,000 small launches on PoCL, then one finish", 0.9, onPocl(Saxpy.Ours.class),
+                        LWJGL).cases(new Row.Case("", 1, Map.of("n", "1024", "launches", "10000"))));
+        return Stream.of(List.of(PortableRows.headline()), LibraryRows.rows(), own, EnumRows.headline())
+                .flatMap(List::stream).toList();
+    }
+
+    static List<Row> runtime() {
         Map<String, String> batch = Map.of("batch", "10000");
         return List.of(
-                Row.of("enum-in", "a native call with one enum", 0.83, EnumIn.Ours.class,
+                Row.of("enum-in", "Gangway.setLogLevel, which passes the ordinal as an int", 0.83, EnumIn.Ours.class,
                         Side.of("C JNI with one int", EnumIn.C.class)),
                 Row.of("pool-throughput", "10,000 empty tasks, 2 queues", Double.NaN, Pools.Ours.class, JOGAMP)
                         .cases(new Row.Case("1 submitter", 1, batch), new Row.Case("4 submitters", 4, batch)),
-                Row.of("pool-server", "64 clients, each request an SDOT of 1 M resident floats", 1, Server.Ours.class,
-                        Side.of("a JDK executor with the Vector API", Server.Jdk.class).jvm(Server.VECTOR_MODULE))
-                        .cases(new Row.Case("", Server.CLIENTS, Map.of())),
                 Row.of("pool-latency", "submit and join one task", 2, Pools.Ours.class, JOGAMP),
                 Row.of("launch-host", "SAXPY on 1,024 resident floats, enqueue and finish", 10, Saxpy.Ours.class, LWJGL)
                         .cases(SMALL_LAUNCH),
-                Row.of("launch-opencl", "10,000 such launches on PoCL, then one finish", 0.9, onPocl(Saxpy.Ours.class),
-                        LWJGL).cases(new Row.Case("", 1, Map.of("n", "1024", "launches", "10000"))),
                 Row.of("saxpy", "16 M resident floats, host", 0.95, Saxpy.Ours.class,
                         Side.of("OpenBLAS", Saxpy.Blas.class)),
                 Row.of("sdot", "16 M resident floats, host", 0.95, Sdot.Ours.class,
                         Side.of("OpenBLAS", Sdot.Blas.class)),
-                Row.of("sgemm", "1024 x 1024, resident, host", 0.95, Sgemm.Ours.class,
-                        Side.of("OpenBLAS", Sgemm.Blas.class)),
                 Row.of("convolve", "2048 x 2048, radius 2, resident, host", 1.2, Convolve.Ours.class, OPENCV),
-                Row.of("convolve-java", "2048 x 2048, radius 2, Java arrays, copies included", 1.2,
-                        Convolve.Copying.class, TUNED_LOOP, VECTOR_API),
-                Row.of("convolve-java-25", "the same on JDK 25, which pins the arrays", 1.5,
-                        Side.gangway(Convolve.Copying.class).onJdk25(), TUNED_LOOP.onJdk25(), VECTOR_API.onJdk25()),
                 Row.of("pipeline", "32 batches of 1 MiB, each uploaded, put through 64 multiply-adds on PoCL, and read",
                         0.95, Pipeline.Ours.class, RAW_PIPELINES),
                 Row.of("jacobi", "1,000 sweeps of 1024 x 1024 on PoCL", 1.1, Jacobi.Ours.class,

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The array rows again, with about a tenth and about ten times the elements. */
 final class Scaling {
@@ -11,7 +12,7 @@ final class Scaling {
     record Size(String suffix, String words, Map<String, String> parameters, double units) {
     }
 
-    /** A headline row at its three sizes, the smallest first. */
+    /** A row at its three sizes, the smallest first. */
     record Series(String row, String unit, List<Size> sizes) {
     }
 
@@ -35,7 +36,8 @@ final class Scaling {
     static List<Row> rows() {
         List<Row> rows = new ArrayList<>();
         for (Series series : series()) {
-            Row row = Rows.headline().stream().filter(found -> found.name().equals(series.row())).findFirst().get();
+            Row row = Stream.concat(Rows.headline().stream(), Rows.runtime().stream())
+                    .filter(found -> found.name().equals(series.row())).findFirst().get();
             // The last peer is the fastest, and is enough to check the result and to show what the caches explain.
             Side peer = row.peers().get(row.peers().size() - 1);
             Row shorter = Row.of(row.name(), row.work(), Double.NaN, row.ours(), peer);

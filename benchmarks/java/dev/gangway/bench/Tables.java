@@ -1,7 +1,9 @@
 package dev.gangway.bench;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Results as Markdown, for the terminal and the manual. */
@@ -13,16 +15,34 @@ final class Tables {
         List<List<String>> lines = new ArrayList<>();
         lines.add(List.of("name", "work", "peer", "Gangway", "peer's time", "speedup", "rounds", "target"));
         for (Outcome outcome : outcomes) {
-            String rounds = outcome.lowest() == outcome.highest() ? ""
-                    : Format.number(outcome.lowest()) + " to " + Format.number(outcome.highest());
-            lines.add(List.of(outcome.name(),
-                    outcome.work() + (outcome.worstCase().isEmpty() ? "" : " (worse: " + outcome.worstCase() + ")"),
-                    outcome.peer(), Format.time(outcome.nanos()), Format.time(outcome.peerNanos()),
-                    Format.number(outcome.speedup()), rounds,
+            lines.add(List.of(outcome.name(), outcome.work(), outcome.peer(), Format.time(outcome.nanos()),
+                    Format.time(outcome.peerNanos()), Format.number(outcome.speedup()), range(outcome),
                     Format.plain(outcome.target()) + (outcome.missed() ? ", missed" : "")));
         }
         return Format.table(withWork ? lines : lines.stream()
                 .map(line -> Stream.concat(line.stream().limit(1), line.stream().skip(2)).toList()).toList());
+    }
+
+    /** For the README. */
+    static String summary(List<Outcome> outcomes) {
+        return Format.table(Stream.concat(Stream.of(List.of("Work", "Strongest peer", "Speedup", "Rounds")),
+                outcomes.stream().map(outcome -> List.of(outcome.work(), outcome.peer(),
+                        Format.number(outcome.speedup()), range(outcome)))).toList());
+    }
+
+    /** Each row's cases, with their speedups. */
+    static String cases(List<Outcome> outcomes) {
+        return Format.table(Stream.concat(Stream.of(List.of("name", "speedup in each case")),
+                outcomes.stream().filter(outcome -> !outcome.cases().isEmpty())
+                        .map(outcome -> List.of(outcome.name(), outcome.cases().stream()
+                                .map(one -> one.work() + ": " + Format.number(one.speedup()))
+                                .collect(Collectors.joining("; "))))).toList());
+    }
+
+    private static String range(Outcome outcome) {
+        List<Double> rounds = outcome.rounds();
+        return rounds.size() == 1 ? ""
+                : Format.number(Collections.min(rounds)) + " to " + Format.number(Collections.max(rounds));
     }
 
     static String figures(List<Figure> figures) {

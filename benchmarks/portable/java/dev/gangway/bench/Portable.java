@@ -75,7 +75,7 @@ public abstract class Portable extends Workload implements Comparison.MeanOfCase
     public static class Intel extends Launched implements IntelRuntime {
     }
 
-    public static class Vectors extends Portable {
+    public static class Vectors extends Portable implements Comparison.SlowToWarm {
         @Benchmark
         @Override
         public void run() {
