@@ -41,8 +41,8 @@ cross_build() {
     [[ $target != *-linux-gnu ]] || suffix=.$oldest_glibc
     # Its default is static linking, which rules out a shared library.
     [[ $target != *-musl ]] || flags+=(-Ctarget-feature=-crt-static)
-    # Zig has what a link for macOS needs, so rustc need not warn that there is no SDK.
-    [[ $target != *-darwin ]] || flags+=(-Awarnings)
+    # rustc would warn that there is no SDK, though Zig has all that it takes. The name would be the file's whole path.
+    [[ $target != *-darwin ]] || flags+=(-Awarnings "-Clink-arg=-Wl,-install_name,@rpath/libgangway.dylib")
     # conda-forge has no standard library for musl or Windows.
     [[ -d $rust_home/lib/rustlib/$target ]] || options+=("-Zbuild-std=std,panic_unwind")
     library=$(

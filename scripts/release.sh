@@ -26,7 +26,7 @@ step() {
 
 build_libraries() {
     local platform
-    for platform in "${!targets[@]}"; do
+    for platform in $(printf '%s\n' "${!targets[@]}" | sort); do
         step "Building for $platform"
         cross_build "$platform" "$work/gangway/$platform" -p gangway-jni
         cross_build "$platform" "$work/gangway-permissive/$platform" -p gangway-jni --no-default-features
@@ -41,7 +41,7 @@ build_libraries() {
 publish_and_test() {
     local jar=$work/repository/dev/gangway/$artifact/$version/$artifact-$version.jar platform outcome
     step "Testing $artifact on linux-x86_64"
-    run_gradle --quiet "-Pprebuilt=$work/$artifact" "-PtoolChainNotices=$work/tool-chain.txt" \
+    run_gradle --quiet --continue "-Pprebuilt=$work/$artifact" "-PtoolChainNotices=$work/tool-chain.txt" \
         "-Prepository=$work/repository" publish test testPackaging
     read -ra outcome < <(junit_counts "$build_folder"/test-results/{test,testPackaging}/*.xml)
     report+=("$artifact on linux-x86_64: ${outcome[0]} passed, ${outcome[1]} failed, ${outcome[2]} skipped")

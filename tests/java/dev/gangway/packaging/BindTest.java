@@ -51,10 +51,8 @@ class BindTest {
     }
 
     private Run run(Path library, String program) throws IOException {
-        String own = Dist.entries(Dist.JAR).keySet().stream().filter(name -> name.startsWith("META-INF/native/"))
-                .findFirst().orElseThrow();
-        Path packed = temp.resolve("classes").resolve(own).resolveSibling(library.getFileName());
-        Files.copy(library, Files.createDirectories(packed.getParent()).resolve(packed.getFileName()));
+        Path folder = temp.resolve("classes/META-INF/native").resolve(System.getProperty("gangway.test.platform"));
+        Files.copy(library, Files.createDirectories(folder).resolve(library.getFileName()));
         return Run.java(Dist.NATIVE_ACCESS, "-cp", Dist.path(Dist.JAR, temp.resolve("classes")), program).succeeds();
     }
 

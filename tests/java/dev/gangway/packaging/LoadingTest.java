@@ -113,7 +113,10 @@ class LoadingTest {
     @Test
     void muslIsNotGivenTheGlibcLibrary() throws IOException {
         Path loader = Files.writeString(temp.resolve("ld-musl-x86_64.so.1"), "a stand-in");
-        Run.java(scenario(JAR, "map", loader)).fails().says(ERROR, "no library for linux-musl-", "cargo build");
+        Map<String, byte[]> entries = Dist.entries(JAR);
+        entries.keySet().removeIf(name -> name.startsWith("META-INF/native/linux-musl-"));
+        Run.java(scenario(Dist.write(entries, temp.resolve("glibc.jar")), "map", loader)).fails()
+                .says(ERROR, "no library for linux-musl-", "cargo build");
     }
 
     @Test

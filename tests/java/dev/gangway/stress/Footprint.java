@@ -29,7 +29,7 @@ record Footprint(long threads, long files, long jniReferences, long deviceBytes,
 
     static Footprint now() throws IOException, JMException {
         System.gc();
-        Matcher references = REFERENCES.matcher(Jdks.diagnose("threadPrint"));
+        Matcher references = REFERENCES.matcher(Jdks.diagnose("threadPrint", (Object) new String[0]));
         assertTrue(references.find());
         long untrimmed = measureResidentKib();
         Jdks.diagnose("systemTrimNativeHeap");

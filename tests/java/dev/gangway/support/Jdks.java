@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
@@ -26,8 +27,9 @@ public final class Jdks {
     }
 
     /** Runs one of {@code jcmd}'s commands in this JVM, and returns what it prints. */
-    public static String diagnose(String command) throws JMException {
+    public static String diagnose(String command, Object... parameters) throws JMException {
+        String[] types = Stream.of(parameters).map(each -> each.getClass().getName()).toArray(String[]::new);
         return ManagementFactory.getPlatformMBeanServer().invoke(
-                new ObjectName("com.sun.management:type=DiagnosticCommand"), command, null, null).toString();
+                new ObjectName("com.sun.management:type=DiagnosticCommand"), command, parameters, types).toString();
     }
 }
