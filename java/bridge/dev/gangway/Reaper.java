@@ -20,7 +20,7 @@ final class Reaper extends Attendant {
     private static final Set<Watch> WATCHES = ConcurrentHashMap.newKeySet();
     private static final Reaper THREAD = new Reaper();
 
-    private final ShutdownHook exitHook = new ShutdownHook(new ExitHook());
+    private final ShutdownHook exitHook = new ShutdownHook(new ExitHook(), true);
     /** A release that has been taken from the queue, and not done yet. */
     private Reference<?> dead;
 

@@ -3,10 +3,13 @@ package dev.gangway;
 /** A shutdown hook that is there only for a while, so that it does not keep our class loader alive. */
 final class ShutdownHook {
     private final Runnable work;
+    private final boolean startsIfLate;
     private Thread thread;
 
-    ShutdownHook(Runnable work) {
+    /** With {@code startsIfLate}, one that is added while the JVM shuts down starts at once, and is not waited for. */
+    ShutdownHook(Runnable work, boolean startsIfLate) {
         this.work = work;
+        this.startsIfLate = startsIfLate;
     }
 
     void add() {
@@ -29,7 +32,9 @@ final class ShutdownHook {
                 Runtime.getRuntime().removeShutdownHook(thread);
             }
         } catch (IllegalStateException shuttingDown) {
-            // The hooks have been started already.
+            if (hook != null && startsIfLate) {
+                hook.start();
+            }
         }
         thread = hook;
     }

@@ -12,7 +12,7 @@ final class Waiters extends Attendant {
     private static final Map<Long, Waiter> ALL = new ConcurrentHashMap<>();
     private static final Waiters THREAD = new Waiters();
 
-    private final ShutdownHook exitHook = new ShutdownHook(Waiters::atExit);
+    private final ShutdownHook exitHook = new ShutdownHook(Waiters::atExit, false);
     /** A handle that has been taken from Rust, and not passed on yet. */
     private long ready = HandleBits.NONE;
 

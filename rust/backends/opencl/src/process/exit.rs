@@ -19,7 +19,7 @@ use super::Guard;
 /// wait for, and a lock may be held for good.
 const HAS_HANDLER: bool = !cfg!(windows);
 const POLL: Duration = Duration::from_millis(1);
-/// How long after [`stop_for_exit`] our handler is kept the newest.
+/// How long our handler is kept the newest, once the process is shutting down.
 const WATCH: Duration = Duration::from_secs(60);
 
 static QUEUES: Mutex<Vec<Weak<dyn Drainable>>> = Mutex::new(Vec::new());
@@ -27,6 +27,7 @@ static QUEUES: Mutex<Vec<Weak<dyn Drainable>>> = Mutex::new(Vec::new());
 static PATIENCE: Mutex<Duration> = Mutex::new(Duration::from_secs(5));
 static CALLS_IN_DRIVER: AtomicUsize = AtomicUsize::new(0);
 static ARMED: AtomicBool = AtomicBool::new(false);
+static SHUTTING_DOWN: AtomicBool = AtomicBool::new(false);
 static CLOSED: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
@@ -76,29 +77,31 @@ pub(crate) fn watch(queue: &Arc<impl Drainable + 'static>) {
 /// Waits, for at most `limit`, until OpenCL devices have done the work that they have been given. Call it when the
 /// process starts to shut down. Later calls still work, until the process exits.
 pub fn stop_for_exit(limit: Duration) {
-    static WATCHING: AtomicBool = AtomicBool::new(false);
+    SHUTTING_DOWN.store(true, SeqCst);
     if !ARMED.load(SeqCst) {
         return;
     }
     // Work that has outlasted the limit once gets no second chance.
     *PATIENCE.lock() = if drain(limit, || true) { limit } else { limit / 20 };
     arm();
-    if HAS_HANDLER && !WATCHING.swap(true, SeqCst) {
-        // Other threads may yet start a driver's first compile.
+}
+
+/// Makes our exit handler the first to run.
+pub(super) fn arm() {
+    static WATCHING: AtomicBool = AtomicBool::new(false);
+    ARMED.store(true, SeqCst);
+    if !HAS_HANDLER || CLOSED.load(SeqCst) {
+        return;
+    }
+    register();
+    // A shutdown hook may yet start a driver, or its first compile.
+    if SHUTTING_DOWN.load(SeqCst) && !WATCHING.swap(true, SeqCst) {
         let _ = thread::Builder::new().name("gangway-exit".into()).spawn(|| {
             wait_until(WATCH, || {
                 arm();
                 CLOSED.load(SeqCst)
             })
         });
-    }
-}
-
-/// Makes our exit handler the first to run.
-pub(super) fn arm() {
-    ARMED.store(true, SeqCst);
-    if HAS_HANDLER && !CLOSED.load(SeqCst) {
-        register();
     }
 }
 

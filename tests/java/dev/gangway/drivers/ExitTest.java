@@ -1,5 +1,7 @@
 package dev.gangway.drivers;
 
+import static dev.gangway.support.Checks.eventually;
+
 import dev.gangway.CommandQueue;
 import dev.gangway.Device;
 import dev.gangway.DeviceType;
@@ -10,9 +12,13 @@ import dev.gangway.Range;
 import dev.gangway.Var;
 import dev.gangway.support.ChildJvm;
 import dev.gangway.support.Jdks;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -151,8 +157,19 @@ class ExitTest {
         CommandQueue queue = pocl().newQueue();
         float[] x = {0};
         queue.launch(Kernel.openCl(SOURCE, "wave"), Range.of(1), x);
+        // Without that thread, the exit crashes now and then: the compiler's handlers come before Gangway's.
+        eventually("the exit is watched", () -> Stream.of(new File("/proc/self/task").listFiles())
+                .anyMatch(task -> nameOf(task).equals("gangway-exit")));
         System.out.println("cos(0) = " + x[0]);
         launch(queue, 2);
         queue.flush();
+    }
+
+    private static String nameOf(File task) {
+        try {
+            return Files.readString(task.toPath().resolve("comm")).strip();
+        } catch (IOException ended) {
+            return "";
+        }
     }
 }
