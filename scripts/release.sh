@@ -24,16 +24,24 @@ step() {
     printf '== %s (at %d min)\n' "$*" $((SECONDS / 60))
 }
 
-build_libraries() {
+# build_artifact NAME CARGO_ARGUMENT...
+build_artifact() {
     local platform
     for platform in $(printf '%s\n' "${!targets[@]}" | sort); do
-        step "Building for $platform"
-        cross_build "$platform" "$work/gangway/$platform" -p gangway-jni
-        cross_build "$platform" "$work/gangway-permissive/$platform" -p gangway-jni --no-default-features
+        step "Building $1 for $platform"
+        cross_build "$platform" "$work/$1/$platform" -p gangway-jni "${@:2}"
     done
+}
+
+build_libraries() {
+    local platform
+    # Side by side, since linking takes one core. In one folder, each would also make the other's library stale.
+    CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}/toolbox build_artifact gangway &
+    build_artifact gangway-permissive --no-default-features
     for platform in "${emulated[@]}"; do
         cross_build "$platform" "$work/fixtures/$platform" -p behaviour-fixture
     done
+    wait $!
     tool_chain_notices >"$work/tool-chain.txt"
 }
 
