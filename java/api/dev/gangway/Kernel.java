@@ -15,7 +15,6 @@ public final class Kernel {
     private final KernelRecipe recipe;
     /** A built-in gets it on first use, so that a library which cannot be loaded does not break {@link Kernels}. */
     private volatile KernelCache.Entry entry;
-    private boolean wasRemade;
 
     private Kernel(String builtin, KernelRecipe recipe) {
         this.builtin = builtin;
@@ -186,18 +185,15 @@ public final class Kernel {
 
     /** An open entry in place of the released one, or null if another thread has been quicker. */
     private KernelCache.Entry remake(KernelCache.Entry released) {
-        KernelCache.Entry fresh = KernelCache.add(this, recipe, recipe.remake(released.history()));
+        KernelCache.Entry fresh = KernelCache.add(this, recipe, recipe.remake(released.history()), true);
         synchronized (this) {
             if (entry == released) {
                 entry = fresh;
-                if (!wasRemade) {
-                    wasRemade = true;
-                    KernelCache.widen(recipe);
-                }
                 return fresh;
             }
         }
         fresh.close();
+        fresh.run();
         return null;
     }
 
@@ -212,7 +208,7 @@ public final class Kernel {
     }
 
     private Kernel own(long handle) {
-        try (KernelCache.Entry first = KernelCache.add(this, recipe, handle)) {
+        try (KernelCache.Entry first = KernelCache.add(this, recipe, handle, false)) {
             entry = first;
         }
         return this;

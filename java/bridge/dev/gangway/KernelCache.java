@@ -9,31 +9,29 @@ import java.util.concurrent.atomic.AtomicLong;
  *
  * <p>Past a budget, the native side of a kernel that has not been used lately is released, whether or not the kernel
  * is still reachable. If it is used again, it is made again from its {@link KernelRecipe} and its history. Such a
- * kernel has shown that it lives long, so the budget then grows to hold it. One that includes files would see
- * them anew, so some of those are outside the budget for as long as they are reachable.
+ * kernel has shown that it lives long, and one that includes files would see them anew. So each sort has an allowance
+ * outside the budget, in which they stay for as long as they are reachable.
  */
 final class KernelCache {
-    private static final long FIRST_BUDGET = 64L << 20;
-    private static final long MAX_BUDGET = 1L << 30;
-    private static final long MAX_EXEMPT = 64L << 20;
+    private static final long BUDGET = 64L << 20;
+    private static final Allowance REMADE = new Allowance((1L << 30) - BUDGET);
+    private static final Allowance INCLUDING = new Allowance(64L << 20);
 
     /** The next to be looked at comes first. Its lock guards the numbers too; no call to Rust is made under it. */
     private static final Set<Entry> ENTRIES = new LinkedHashSet<>();
-    private static long budget = FIRST_BUDGET;
     private static long total;
-    private static long exemptTotal;
 
     private KernelCache() {
     }
 
     /** Takes over a new handle. The entry is in use until the caller closes it. */
-    static Entry add(Kernel kernel, KernelRecipe recipe, long handle) {
+    static Entry add(Kernel kernel, KernelRecipe recipe, long handle, boolean isRemade) {
         Entry entry = null;
         try {
             entry = new Entry(handle, recipe.buildBytes());
             entry.watch = Reaper.watch(kernel, entry);
-            if (recipe.readsFiles()) {
-                exempt(entry, recipe.bytes() + recipe.buildBytes());
+            if (isRemade || recipe.readsFiles()) {
+                (isRemade ? REMADE : INCLUDING).admit(entry, recipe.bytes() + recipe.buildBytes());
             }
             charge(entry, recipe.bytes());
             return entry;
@@ -44,22 +42,6 @@ final class KernelCache {
                 Native.releaseKernel(handle);
             }
             throw e;
-        }
-    }
-
-    /** Makes room for a kernel that was released and then used again. */
-    static void widen(KernelRecipe recipe) {
-        synchronized (ENTRIES) {
-            budget = Math.min(MAX_BUDGET, budget + recipe.bytes() + recipe.buildBytes());
-        }
-    }
-
-    private static void exempt(Entry entry, long bytes) {
-        synchronized (ENTRIES) {
-            if (exemptTotal + bytes <= MAX_EXEMPT) {
-                exemptTotal += bytes;
-                entry.exemptBytes = bytes;
-            }
         }
     }
 
@@ -82,13 +64,32 @@ final class KernelCache {
 
     private static Entry nextOverBudget() {
         synchronized (ENTRIES) {
-            if (total <= budget || ENTRIES.isEmpty()) {
+            if (total <= BUDGET || ENTRIES.isEmpty()) {
                 return null;
             }
             Entry oldest = ENTRIES.iterator().next();
             ENTRIES.remove(oldest);
             ENTRIES.add(oldest);
             return oldest;
+        }
+    }
+
+    private static final class Allowance {
+        private long free;
+
+        Allowance(long bytes) {
+            free = bytes;
+        }
+
+        /** Takes the entry out of the budget, if there is room for it. */
+        void admit(Entry entry, long bytes) {
+            synchronized (ENTRIES) {
+                if (bytes <= free) {
+                    free -= bytes;
+                    entry.allowance = this;
+                    entry.exemptBytes = bytes;
+                }
+            }
         }
     }
 
@@ -110,6 +111,7 @@ final class KernelCache {
         private volatile long[] history;
         private Reaper.Watch watch;
         private long bytes;
+        private Allowance allowance;
         private long exemptBytes;
 
         /** An entry that is never released. */
@@ -165,12 +167,12 @@ final class KernelCache {
             }
         }
 
-        /** The reaper runs it once the kernel is unreachable. A call that still uses it leaves it to the budget. */
+        /** Run once its kernel is unreachable, or has another. A call that still uses it leaves it to the budget. */
         @Override
         public void run() {
             synchronized (ENTRIES) {
                 if (exemptBytes > 0) {
-                    exemptTotal -= exemptBytes;
+                    allowance.free += exemptBytes;
                     exemptBytes = 0;
                     ENTRIES.add(this);
                     total += bytes;

@@ -95,18 +95,27 @@ class KernelMemoryTest {
         withoutCollector().passes(() -> {
             Device gpu = Device.select(DeviceType.GPU);
             String source = "kernel void add(global int* x, int amount) { *x += SCALE * amount + Edge_WRAP; }";
-            Kernel kernel = Kernel.openCl(source, "add").buildOptions("-D SCALE=10").enums(Kernels.Edge.class)
-                    .specializeOn("amount").variantLimit(2);
+            int[] amounts = {1, 1, 2, 1, 3};
+            List<SpecializationKind> states = List.of(SPECIALIZED, SPECIALIZED, POLYMORPHIC, POLYMORPHIC, GENERIC);
+            // Each is crowded out after another of those launches.
+            List<Kernel> kernels = states.stream().map(state -> Kernel.openCl(source, "add").buildOptions("-D SCALE=10")
+                    .enums(Kernels.Edge.class).specializeOn("amount").variantLimit(2)).toList();
             Kernel rust = Kernel.rust(Path.of(plugIn), "arrivals");
             Files.delete(Path.of(plugIn));
             try (CommandQueue queue = gpu.newQueue(); CommandQueue host = Device.host().newQueue()) {
-                int[] amounts = {1, 1, 2, 1, 3};
-                List<SpecializationKind> states = List.of(SPECIALIZED, SPECIALIZED, POLYMORPHIC, POLYMORPHIC, GENERIC);
                 for (int i = 0; i < amounts.length; i++) {
-                    assertEquals(2 + 10 * amounts[i], add(queue, kernel, amounts[i]));
-                    crowdOut();
-                    assertEquals(0, MockDriver.objects().get("kernels"));
-                    assertEquals(states.get(i), kernel.specialization(gpu));
+                    for (Kernel kernel : kernels.subList(i, amounts.length)) {
+                        assertEquals(2 + 10 * amounts[i], add(queue, kernel, amounts[i]));
+                    }
+                }
+                crowdOut();
+                assertEquals(0, MockDriver.objects().get("kernels"));
+                for (int i = 0; i < amounts.length; i++) {
+                    assertEquals(states.get(i), kernels.get(i).specialization(gpu));
+                    for (int next = i + 1; next < amounts.length; next++) {
+                        assertEquals(2 + 10 * amounts[next], add(queue, kernels.get(i), amounts[next]));
+                        assertEquals(states.get(next), kernels.get(i).specialization(gpu));
+                    }
                 }
                 int[] arrived = {-1};
                 host.launch(rust, Range.of(1), 1, arrived);
@@ -116,11 +125,26 @@ class KernelMemoryTest {
     }
 
     @Test
+    void aKernelIsMadeAgainOnlyOnce() {
+        withoutCollector().passes(() -> {
+            Kernel kernel = Kernel.openCl(ADD, "add");
+            try (CommandQueue queue = Device.select(DeviceType.GPU).newQueue()) {
+                for (boolean isMade : new boolean[] {true, true, false}) {
+                    MockDriver.takeCalls();
+                    assertEquals(3, add(queue, kernel, 2));
+                    assertEquals(isMade, MockDriver.takeCalls().get("clCreateKernel") > 0);
+                    crowdOut();
+                }
+            }
+        });
+    }
+
+    @Test
     void moreLiveKernelsThanTheBudgetHoldsAreNotMadeAgainAndAgain() {
         withoutCollector().passes(() -> {
             List<Kernel> kernels = IntStream.range(0, 600).mapToObj(i -> Kernel.openCl(ADD, "add")).toList();
             try (CommandQueue queue = Device.select(DeviceType.GPU).newQueue()) {
-                for (int pass = 0; pass < 4; pass++) {
+                for (int pass = 0; pass < 3; pass++) {
                     MockDriver.takeCalls();
                     kernels.parallelStream().forEach(kernel -> assertEquals(3, add(queue, kernel, 2)));
                 }
