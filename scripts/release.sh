@@ -47,17 +47,24 @@ build_libraries() {
 
 # Packs the current artifact, and tests it on this machine and then on the others.
 publish_and_test() {
-    local jar=$work/repository/dev/gangway/$artifact/$version/$artifact-$version.jar platform outcome
+    local jar=$work/repository/dev/gangway/$artifact/$version/$artifact-$version.jar platform outcome failed=()
+    local -A runs
     step "Testing $artifact on linux-x86_64"
     run_gradle --quiet --continue "-Pprebuilt=$work/$artifact" "-PtoolChainNotices=$work/tool-chain.txt" \
         "-Prepository=$work/repository" publish test testPackaging
     read -ra outcome < <(junit_counts "$build_folder"/test-results/{test,testPackaging}/*.xml)
     report+=("$artifact on linux-x86_64: ${outcome[0]} passed, ${outcome[1]} failed, ${outcome[2]} skipped")
+    step "Testing $artifact on ${emulated[*]}"
     for platform in "${emulated[@]}"; do
-        step "Testing $artifact on $platform"
-        tests/platforms/run "$platform" "$jar" "$work/fixtures/$platform" | tee "$work/$artifact-$platform.log"
+        tests/platforms/run "$platform" "$jar" "$work/fixtures/$platform" >"$work/$artifact-$platform.log" &
+        runs[$platform]=$!
+    done
+    for platform in "${emulated[@]}"; do
+        wait "${runs[$platform]}" || failed+=("$platform")
+        sed "s/^/$platform: /" "$work/$artifact-$platform.log"
         report+=("$artifact on $platform: $(tail -n 1 "$work/$artifact-$platform.log")")
     done
+    [[ ${#failed[@]} -eq 0 ]] || die "$artifact failed on ${failed[*]}."
 }
 
 require_compilers
