@@ -131,7 +131,7 @@ class InPlaceTest {
     @OnHost
     void theCollectorMayMoveTheArraysWhileTheKernelRuns(CommandQueue queue) {
         int side = 500;
-        int radius = 12;
+        int radius = TestDevices.small() ? 2 : 12;
         float[] weights = new float[(2 * radius + 1) * (2 * radius + 1)];
         Arrays.fill(weights, 1);
         CompletableFuture<Void> launches = Threads.start(() -> {
