@@ -37,7 +37,10 @@ public final class Checks {
     /** Like {@link #eventually}, running the collector meanwhile. */
     public static void afterCollection(String what, BooleanSupplier condition) {
         eventually(what, () -> {
+            long start = System.nanoTime();
             System.gc();
+            // A collection stops all other threads. Where it is slow, they would otherwise hardly run.
+            LockSupport.parkNanos(System.nanoTime() - start);
             return condition.getAsBoolean();
         });
     }
