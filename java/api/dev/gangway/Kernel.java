@@ -193,7 +193,7 @@ public final class Kernel {
             }
         }
         fresh.close();
-        fresh.run();
+        fresh.discard();
         return null;
     }
 

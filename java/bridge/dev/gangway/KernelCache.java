@@ -167,9 +167,13 @@ final class KernelCache {
             }
         }
 
-        /** Run once its kernel is unreachable, or has another. A call that still uses it leaves it to the budget. */
         @Override
         public void run() {
+            discard();
+        }
+
+        /** For when its kernel is unreachable, or has another. A call that still uses it leaves it to the budget. */
+        void discard() {
             synchronized (ENTRIES) {
                 if (exemptBytes > 0) {
                     allowance.free += exemptBytes;

@@ -17,10 +17,12 @@ import dev.gangway.SpecializationKind;
 import dev.gangway.pool.Pools;
 import dev.gangway.support.ChildJvm;
 import java.io.IOException;
+import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -136,6 +138,28 @@ class KernelMemoryTest {
                     crowdOut();
                 }
             }
+        });
+    }
+
+    @Test
+    @Tag("slow")
+    void pastTheAllowanceAKernelIsCrowdedOutAgainAndGoesOnAsItWas() {
+        withoutCollector().options("-Xmx1g").passes(() -> {
+            Device gpu = Device.select(DeviceType.GPU);
+            List<Kernel> others = IntStream.range(0, 5000).mapToObj(i -> Kernel.openCl(ADD, "add")).toList();
+            Kernel kernel = Kernel.openCl(ADD, "add").specializeOn("amount").variantLimit(2);
+            crowdOut();
+            others.forEach(other -> other.specialization(gpu));
+            try (CommandQueue queue = gpu.newQueue()) {
+                List<SpecializationKind> states = List.of(SPECIALIZED, POLYMORPHIC, GENERIC);
+                for (int amount = 0; amount < states.size(); amount++) {
+                    assertEquals(1 + amount, add(queue, kernel, amount));
+                    crowdOut();
+                    assertEquals(0, MockDriver.objects().get("kernels"));
+                    assertEquals(states.get(amount), kernel.specialization(gpu));
+                }
+            }
+            Reference.reachabilityFence(others);
         });
     }
 
