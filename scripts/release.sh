@@ -34,14 +34,15 @@ build_artifact() {
 }
 
 build_libraries() {
-    local platform
+    local platform toolbox
     # Side by side, since linking takes one core. In one folder, each would also make the other's library stale.
-    CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}/toolbox build_artifact gangway &
+    CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$root/target}/toolbox in_background build_artifact gangway
+    toolbox=$!
     build_artifact gangway-permissive --no-default-features
     for platform in "${emulated[@]}"; do
         cross_build "$platform" "$work/fixtures/$platform" -p behaviour-fixture
     done
-    wait $!
+    wait $toolbox
     tool_chain_notices >"$work/tool-chain.txt"
 }
 
@@ -56,7 +57,7 @@ publish_and_test() {
     report+=("$artifact on linux-x86_64: ${outcome[0]} passed, ${outcome[1]} failed, ${outcome[2]} skipped")
     step "Testing $artifact on ${emulated[*]}"
     for platform in "${emulated[@]}"; do
-        tests/platforms/run "$platform" "$jar" "$work/fixtures/$platform" >"$work/$artifact-$platform.log" &
+        in_background tests/platforms/run "$platform" "$jar" "$work/fixtures/$platform" >"$work/$artifact-$platform.log"
         runs[$platform]=$!
     done
     for platform in "${emulated[@]}"; do
@@ -68,7 +69,7 @@ publish_and_test() {
 }
 
 require_compilers
-install_packages ocl-icd-libopencl1 pocl-opencl-icd qemu-user binutils wine wine64 musl
+install_packages ocl-icd-libopencl1 pocl-opencl-icd qemu-user binutils wine wine64 wine64-preloader musl
 fetch_cross_tools
 rm -rf "$work"
 run_gradle --quiet suiteJars

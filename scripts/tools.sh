@@ -126,6 +126,14 @@ run_example() {
     "build/install/${PWD##*/}/bin/${PWD##*/}" "$@"
 }
 
+# Starts a command and sets $!. If the script ends first, so does the command, with all that it has started.
+in_background() {
+    set -m
+    "$@" </dev/null &
+    set +m
+    trap 'for job in $(jobs -pr); do kill -- "-$job"; done' EXIT
+}
+
 # junit_counts REPORT...: prints how many tests passed, failed and were skipped.
 junit_counts() {
     cat /dev/null "$@" | awk -F '"' \
