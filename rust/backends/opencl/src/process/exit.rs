@@ -2,7 +2,8 @@
 //!
 //! `exit` destroys a compiler's static objects while other threads run on, and PoCL compiles on threads of its own,
 //! long after a launch was enqueued. So a handler of ours refuses further calls and waits for the queues. Exit
-//! handlers run newest first, and a compiler adds to them as it runs, so ours is registered again and again.
+//! handlers run newest first, and a compiler adds to them as it runs. Those that `intercept` sees let ours go first.
+//! For the others, ours is registered again and again.
 
 use std::cell::Cell;
 use std::ffi::c_int;
@@ -106,7 +107,7 @@ pub(super) fn arm() {
 }
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn register() {
+pub(super) fn register() {
     use std::ffi::c_void;
     unsafe extern "C" {
         fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
@@ -119,7 +120,7 @@ fn register() {
 }
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-fn register() {
+pub(super) fn register() {
     extern "C" fn handler() {
         close(None);
     }

@@ -75,6 +75,16 @@ class ExitTest {
         endsWith(STATUS, version, ExitTest::exitDuringABuild).says(IDLE);
     }
 
+    /** No hook runs, so the newest exit handlers are those that the compiler has added on its way. */
+    @ParameterizedTest
+    @ValueSource(ints = {150, 300, 600})
+    void haltComesDuringTheFirstBuild(int millis) {
+        endsWith(STATUS, 17, () -> {
+            buildFor(millis);
+            Runtime.getRuntime().halt(STATUS);
+        }).says(IDLE);
+    }
+
     /** This also shows that the tests above can fail. */
     @Test
     void withTheGuardOffNothingWaitsForTheBuild() {
@@ -131,6 +141,12 @@ class ExitTest {
     }
 
     private static void exitDuringABuild() throws InterruptedException {
+        buildFor(100);
+        System.exit(STATUS);
+    }
+
+    /** Starts builds that never stop, and lets them run for a while. */
+    private static void buildFor(int millis) throws InterruptedException {
         Device device = pocl();
         // Long enough for the compiler to be at it when the process has begun to exit.
         String statements = "x[get_global_id(0)] += cos(x[1]);".repeat(300);
@@ -141,8 +157,7 @@ class ExitTest {
                         .prepare(device);
             }
         }).start();
-        Thread.sleep(100);
-        System.exit(STATUS);
+        Thread.sleep(millis);
     }
 
     private static Device pocl() {
