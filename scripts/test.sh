@@ -7,76 +7,91 @@ shopt -s nullglob
 source "$(dirname "$0")/tools.sh"
 cd "$root"
 
-passed=0 skipped=0 failed=0 failures=() skips=()
+# Steps run side by side, so each has a log of its own, and they report through files.
+results=build/test-logs
 
-# tally NAME STATUS PASSED FAILED SKIPPED. A step that fails without a failed test counts as one failure.
-tally() {
-    passed=$((passed + $3)) failed=$((failed + $4)) skipped=$((skipped + $5))
-    if [[ $2 -ne 0 ]]; then
-        failures+=("$1")
-        [[ $4 -gt 0 ]] || failed=$((failed + 1))
-    fi
+# run_step NAME COMMAND...: sets log and status.
+run_step() {
+    local started=$SECONDS
+    log=$results/${1//\//-}.log status=0
+    echo "== $1, into $log"
+    "${@:2}" </dev/null >"$log" 2>&1 || status=$?
     echo "-- $1 took $((SECONDS - started)) s"
+}
+
+# tally NAME PASSED FAILED SKIPPED. A step that fails without a failed test counts as one failure.
+tally() {
+    echo "$2 $(($3 == 0 && status != 0 ? 1 : $3)) $4" >>"$results/counts"
+    if [[ $status -ne 0 ]]; then
+        echo "FAILED: $1" >>"$results/failures"
+        sed -E '/ \.\.\. ok$|^running |^$/d' "$log"
+    fi
 }
 
 # Keeps the names on standard input for the summary.
 note_skips() {
-    local name
-    while read -r name; do
-        skips+=("$name")
-    done
-}
-
-begin() {
-    echo "== $1"
-    started=$SECONDS
+    sed 's/^/SKIPPED: /' >>"$results/skips"
 }
 
 # rust_tests CARGO_ARGUMENT...
 rust_tests() {
-    local status=0 log=build/cargo-test.log counts ended_early
-    begin "Rust"
-    cargo test --workspace --no-fail-fast "$@" 2>&1 | tee "$log" | sed -E '/ \.\.\. ok$|^running |^$/d' || status=$?
+    local counts ended_early
+    run_step Rust cargo test --workspace --no-fail-fast "$@"
     read -ra counts < <(awk '/^test result:/ { p += $4; f += $6; s += $8 } END { print p + 0, f + 0, s + 0 }' "$log")
     # Cargo takes a test that ends early for one that passed. Such a test prints this line, by way of tests/support.
     ended_early=$(grep -c '^SKIPPED ' "$log") || true
-    note_skips < <(sed -nE 's/^SKIPPED //p; s/^test (.+) \.\.\. ignored.*/\1/p' "$log")
-    tally "Rust" "$status" $((counts[0] - ended_early)) "${counts[1]}" $((counts[2] + ended_early))
+    sed -nE 's/^SKIPPED //p; s/^test (.+) \.\.\. ignored.*/\1/p' "$log" | note_skips
+    tally Rust $((counts[0] - ended_early)) "${counts[1]}" $((counts[2] + ended_early))
 }
 
 # java_tests GRADLE_ARGUMENT...
 java_tests() {
-    local status=0 counts
-    begin "JUnit"
+    local counts
     rm -rf build/test-results
-    run_gradle --continue "$@" || status=$?
+    run_step JUnit run_gradle --continue "$@"
     read -ra counts < <(junit_counts build/test-results/*/*.xml)
-    note_skips < <(cat /dev/null build/test-results/*/*.xml | awk -F '"' \
-        '/^ *<testcase / { test = $4 " " $2 } /^ *<skipped/ { print test }')
-    tally "JUnit" "$status" "${counts[@]}"
+    cat /dev/null build/test-results/*/*.xml |
+        awk -F '"' '/^ *<testcase / { test = $4 " " $2 } /^ *<skipped/ { print test }' | note_skips
+    tally JUnit "${counts[@]}"
 }
 
 script_test() {
-    local status=0
-    begin "$1"
-    GANGWAY_BUILT=$root "$1" </dev/null || status=$?
+    GANGWAY_BUILT=$build_folder run_step "$1" "$1"
     case $status in
-        0) tally "$1" 0 1 0 0 ;;
-        77) tally "$1" 0 0 0 1 && skips+=("$1") ;;
-        *) tally "$1" "$status" 0 1 0 ;;
+        0) tally "$1" 1 0 0 ;;
+        77) status=0 && tally "$1" 0 0 1 && sed -n "s|^skipped|$1|p" "$log" | note_skips ;;
+        *) tally "$1" 0 1 0 ;;
     esac
 }
 
+# These run Gradle in this folder, so they take turns.
+gradle_checks=(tests/checks/{intel-runtime,permissive})
+
+gradle_tests() {
+    java_tests allTests
+    for script in "${gradle_checks[@]}"; do
+        script_test "$script"
+    done
+}
+
+# Few steps keep more than one core busy, so two run at a time.
 everything() {
-    install_packages ocl-icd-libopencl1 pocl-opencl-icd oclgrind qemu-user binutils maven
-    rust_tests
+    local rust gradle
+    install_packages ocl-icd-libopencl1 pocl-opencl-icd oclgrind qemu-user binutils maven valgrind
+    in_background rust_tests
+    rust=$!
     rm -rf build/dist build/repository
-    java_tests dist publish allTests
+    run_step Build run_gradle --continue fixtures dist publish
+    tally Build 0 0 0
+    in_background gradle_tests
+    gradle=$!
+    wait $rust
     for script in examples/*/run tests/checks/*; do
-        if [[ -f $script && -x $script ]]; then
+        if [[ -f $script && -x $script && " ${gradle_checks[*]} " != *" $script "* ]]; then
             script_test "$script"
         fi
     done
+    wait $gradle
 }
 
 quick() {
@@ -91,10 +106,10 @@ case $* in
     *) die "test takes --quick or nothing, not: $*" ;;
 esac
 require_compilers
-mkdir -p build
+rm -rf "$results"
+mkdir -p "$results"
+touch "$results"/{skips,failures}
 $suite
 
-[[ ${#skips[@]} -eq 0 ]] || printf 'SKIPPED: %s\n' "${skips[@]}"
-[[ $failed -eq 0 ]] || printf 'FAILED: %s\n' "${failures[@]}"
-echo "$passed passed, $failed failed, $skipped skipped"
-[[ $failed -eq 0 ]]
+cat "$results"/{skips,failures}
+awk '{ p += $1; f += $2; s += $3 } END { print p, "passed,", f, "failed,", s, "skipped"; exit f > 0 }' "$results/counts"

@@ -106,7 +106,7 @@ gangway_version() {
 
 # `./dev test` builds and publishes once, before the scripts that it runs.
 is_built() {
-    [[ ${GANGWAY_BUILT:-} == "$root" && $artifact == gangway ]]
+    [[ ${GANGWAY_BUILT:-} == "$build_folder" ]]
 }
 
 # Brings the repository in the build folder up to date.
