@@ -131,7 +131,14 @@ in_background() {
     set -m
     "$@" </dev/null &
     set +m
-    trap 'for job in $(jobs -pr); do kill -- "-$job"; done' EXIT
+    trap end_background EXIT
+}
+
+end_background() {
+    local job
+    for job in $(jobs -pr); do
+        kill -- "-$job"
+    done
 }
 
 # junit_counts REPORT...: prints how many tests passed, failed and were skipped.
