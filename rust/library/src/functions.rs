@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 pub use gangway_kernel::__private::lanes::{Lane, Simd, Twice, exp_f32, tanh_f32};
+use gangway_kernel::__private::lanes::{magnitude, mul_add, polynomial};
 
 /// Evaluates `$body` with `$s` as the lanes of the part's level.
 macro_rules! with_lanes {
@@ -69,11 +70,6 @@ pub fn fold<T: Copy>(row: &[T], identity: T, term: impl Fn(T) -> T, combine: imp
 }
 
 #[inline(always)]
-fn mul_add<S: Simd>(s: S, a: S::Narrow, b: S::Narrow, c: S::Narrow) -> S::Narrow {
-    if S::HAS_FMA { s.mul_add_f32(a, b, c) } else { s.add_f32(s.mul_f32(a, b), c) }
-}
-
-#[inline(always)]
 pub fn sigmoid<S: Simd>(s: S, x: S::Narrow) -> S::Narrow {
     let one = f32::splat(s, 1.0);
     s.div_f32(one, s.add_f32(one, exp_f32(s, s.sub_f32(f32::splat(s, 0.0), x), s.mask(!0))))
@@ -96,11 +92,9 @@ pub fn normal<S: Simd>(s: S, x: S::Narrow) -> S::Narrow {
         -1.265_512_2,
     ];
     let (one, half) = (f32::splat(s, 1.0), f32::splat(s, 0.5));
-    let z = s.mul_f32(s.and_32(x, i32::splat(s, i32::MAX)), f32::splat(s, FRAC_1_SQRT_2));
-    let (t, mut power) = (s.div_f32(one, mul_add(s, z, half, one)), f32::splat(s, FIT[0]));
-    for &term in &FIT[1..] {
-        power = mul_add(s, power, t, f32::splat(s, term));
-    }
+    let z = s.mul_f32(magnitude(s, x), f32::splat(s, FRAC_1_SQRT_2));
+    let t = s.div_f32(one, mul_add(s, z, half, one));
+    let power = polynomial(s, t, FIT);
     let tail = s.mul_f32(s.mul_f32(half, t), exp_f32(s, s.sub_f32(power, s.mul_f32(z, z)), s.mask(!0)));
     s.select_32(s.lt_f32(x, f32::splat(s, 0.0)), tail, s.sub_f32(one, tail))
 }

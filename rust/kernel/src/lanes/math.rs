@@ -26,13 +26,13 @@ rounding! {
 }
 
 #[cfg_attr(optimized, inline(always))]
-fn mul_add<S: Simd>(s: S, a: S::Narrow, b: S::Narrow, c: S::Narrow) -> S::Narrow {
+pub fn mul_add<S: Simd>(s: S, a: S::Narrow, b: S::Narrow, c: S::Narrow) -> S::Narrow {
     if S::HAS_FMA { s.mul_add_f32(a, b, c) } else { s.add_f32(s.mul_f32(a, b), c) }
 }
 
 /// The coefficients are from the highest power down.
 #[cfg_attr(optimized, inline(always))]
-fn polynomial<S: Simd, const N: usize>(s: S, x: S::Narrow, coefficients: [f32; N]) -> S::Narrow {
+pub fn polynomial<S: Simd, const N: usize>(s: S, x: S::Narrow, coefficients: [f32; N]) -> S::Narrow {
     let mut sum = f32::splat(s, coefficients[0]);
     for &coefficient in &coefficients[1..] {
         sum = mul_add(s, sum, x, f32::splat(s, coefficient));
@@ -41,7 +41,7 @@ fn polynomial<S: Simd, const N: usize>(s: S, x: S::Narrow, coefficients: [f32; N
 }
 
 #[cfg_attr(optimized, inline(always))]
-fn magnitude<S: Simd>(s: S, x: S::Narrow) -> S::Narrow {
+pub fn magnitude<S: Simd>(s: S, x: S::Narrow) -> S::Narrow {
     s.and_32(x, i32::splat(s, i32::MAX))
 }
 

@@ -4,6 +4,7 @@
 //! lower entry is the better one, and the lower row on a tie. A heap has its worst entry first, and starts as ones.
 
 use super::Metric;
+use crate::keys::{Bits, Keys};
 
 const SIGN: u32 = 1 << 31;
 
@@ -29,14 +30,8 @@ impl<'a> Best<'a> {
 
     #[inline(never)]
     fn insert(&mut self, query: usize, row: usize, rank: f32) {
-        let bits = (rank + 0.0).to_bits();
-        let key = if rank.is_nan() {
-            u32::MAX
-        } else if bits & SIGN == 0 {
-            bits | SIGN
-        } else {
-            !bits
-        };
+        // Adding zero makes -0 tie with 0.
+        let key = (rank + 0.0).to_bits().key(Keys::new(4, true, false));
         let (entry, heap, mut hole) =
             (u64::from(key) << 32 | row as u64, &mut self.heaps[query * self.k..][..self.k], 0);
         if entry >= heap[0] {

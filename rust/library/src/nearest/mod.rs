@@ -26,7 +26,6 @@ pub enum Metric {
 }
 
 /// Some rows of a matrix.
-#[derive(Clone)]
 struct Rows<'a, T> {
     all: &'a [T],
     steps: Steps,
