@@ -16,6 +16,7 @@ kernels!(nearest_f32, nearest_i8);
 
 /// How near two vectors are.
 #[derive(JavaEnum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Metric {
     /// Their dot product. The highest is best.
     Dot,

@@ -6,6 +6,7 @@ use crate::functions::{Lane, Simd, Twice, map, normal, sigmoid, tanh_f32, with_l
 
 /// The function that a linear layer applies to each output.
 #[derive(JavaEnum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Activation {
     /// `x`
     None,
