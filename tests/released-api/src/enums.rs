@@ -1,6 +1,4 @@
-use std::fmt::Display;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
-use std::str::FromStr;
 use std::sync::Arc;
 
 use gangway_enums::{

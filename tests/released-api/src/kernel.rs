@@ -1,9 +1,9 @@
-use std::fmt::Display;
 use std::ops::{DerefMut, Range};
 use std::sync::atomic::Ordering;
 
 use gangway_kernel::{
-    Accumulator, Array, AtomicF32, AtomicF64, Element, JavaEnum, Level, Number, Operator, Part, Private, export, kernel,
+    Accumulator, Accumulators, Array, AtomicF32, AtomicF64, Element, Index, JavaEnum, Level, Number, Operator, Part,
+    Private, export, kernel, portable,
 };
 
 use super::*;
@@ -25,7 +25,20 @@ fn shares(_: Part, _n: u32, #[per_index(_n)] _y: &mut [f32], #[per_index(2)] _z:
 #[kernel]
 fn others(_: Part, _a: &[AtomicF32], _b: &[AtomicF64], _p: Private<i16>, _sum: &mut Accumulator<u64>) {}
 
-export!(values, shares, others);
+#[portable]
+mod everywhere {
+    use gangway_kernel::{Accumulators, Index};
+
+    #[kernel(specialize(n = 1..=2), check = x.require(&[at.width()]))]
+    pub fn of_one_index(at: Index, n: i32, x: &[i32], y: &mut i32, bins: &mut Accumulators<i32>) {
+        *y = x[at.x()];
+        bins.combine(0, n);
+    }
+}
+
+export!(values, shares, others, everywhere::of_one_index);
+
+const TRANSLATION: &str = everywhere::of_one_index::OPEN_CL;
 
 impl Released for AtomicF32 {
     fn signatures() {
@@ -60,6 +73,19 @@ impl Released for Array {
         let _: fn(&Self) -> bool = Self::is_empty;
         let _: fn(&Self, &[usize]) -> Result<(), String> = Self::require;
     }
+}
+
+impl Released for Index {
+    fn signatures() {
+        has!(Self: Value);
+        let _: [fn(Self) -> usize; 7] =
+            [Self::x, Self::y, Self::z, Self::linear, Self::width, Self::height, Self::depth];
+    }
+}
+
+fn indices<const N: usize>(size: [usize; N]) -> impl Iterator<Item = Index> + Send + Sync + 'static {
+    let _: fn([usize; N], [usize; N]) -> Index = Index::new::<N>;
+    Index::all::<N>(size)
 }
 
 impl Released for Level {
@@ -117,6 +143,18 @@ impl Released for Part {
         let _: fn(&Self) -> usize = Self::dimensions;
         let _: fn(&Self) -> Option<[usize; 3]> = Self::group_size;
         let _: fn(&Self) -> Level = Self::level;
+    }
+}
+
+impl<T: Number> Released for Accumulators<'_, T> {
+    fn signatures() {
+        has!(Accumulators<'_, f32>: Shared + RefUnwindSafe + Debug);
+        let _: fn(Operator, usize) -> Self = Self::new;
+        let _: fn(&Self) -> Operator = Self::operator;
+        let _: fn(&Self) -> usize = Self::len;
+        let _: fn(&Self) -> bool = Self::is_empty;
+        let _: fn(&mut Self, usize, T) = Self::combine;
+        let _: fn(&Self) -> &[T] = Self::values;
     }
 }
 

@@ -7,9 +7,12 @@
 #![allow(dead_code, deprecated, clippy::type_complexity)]
 #![allow(clippy::extra_unused_lifetimes, clippy::extra_unused_type_parameters)]
 
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
 use std::hash::Hash;
 use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::str::FromStr;
+
+use gangway_enums::{JavaEnum, ParseError};
 
 /// Lets a type's signatures say `Self`.
 trait Released {
@@ -29,6 +32,7 @@ bounds!(Unwinds: UnwindSafe + RefUnwindSafe);
 bounds!(Plain: Shared + Unwinds);
 bounds!(Value: Plain + Copy + Debug + Eq);
 bounds!(Key: Value + Hash);
+bounds!(Named: Key + JavaEnum + Display + FromStr<Err = ParseError>);
 
 /// Asserts that a type has the bounds.
 macro_rules! has {
@@ -71,4 +75,5 @@ macro_rules! fields {
 
 mod enums;
 mod kernel;
+mod library;
 mod runtime;

@@ -1,20 +1,18 @@
 use std::any::Any;
-use std::fmt::Display;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
-use gangway_enums::{JavaClass, ParseError};
+use gangway_enums::JavaClass;
 use gangway_runtime::pool::{Options, Pool, PoolConfig, PoolStats, Task};
 use gangway_runtime::{
-    Arg, Attribute, DataRegion, Device, DeviceBuffer, DeviceType, Edge, Element, ElementType, EnumSet, Error,
-    ErrorKind, FinishAction, JavaEnum, Kernel, LogLevel, Queue, QueueStats, Range, Reduction, Result, Selector,
-    SpecializationKind, Var, log, settings,
+    Arg, Attribute, Completion, DataRegion, Device, DeviceBuffer, DeviceType, Edge, Element, ElementType, EnumSet,
+    Error, ErrorKind, FinishAction, JavaEnum, Kernel, LogLevel, Queue, QueueStats, Range, Readback, Reduction, Result,
+    Selector, SpecializationKind, Var, Wrapped, log, settings,
 };
 
 use super::*;
-
-bounds!(Named: Key + JavaEnum + Display + FromStr<Err = ParseError>);
 
 #[derive(JavaEnum, Clone, Copy)]
 enum Derived {
@@ -35,6 +33,7 @@ fn functions() {
     let _: fn(Option<&str>) = settings::set_default_device;
     let _: fn(u64) = settings::set_host_memory;
     let _: fn(Option<PathBuf>) = settings::set_program_cache;
+    let _: fn(bool) = settings::set_driver_guard;
 }
 
 impl Released for Pool {
@@ -105,6 +104,19 @@ impl Released for DeviceBuffer {
     }
 }
 
+impl<T: Element + Send + 'static> Released for Wrapped<T> {
+    fn signatures() {
+        has!(Wrapped<f32>: Shared + Debug);
+        has!(Self: Deref<Target = DeviceBuffer>);
+        let _: fn(&Device, Vec<T>) -> Result<Self> = Device::wrap::<T>;
+        let _: fn(Self) -> Result<Vec<T>> = Self::into_inner;
+    }
+}
+
+fn wrap_shared<T: Element + Send + Sync + 'static>() {
+    let _: fn(&Device, Arc<[T]>) -> Result<DeviceBuffer> = Device::wrap_shared::<T>;
+}
+
 fn elements<'a, T: Element + 'a>() {
     has!(T: Copy);
     let _: ElementType = T::TYPE;
@@ -120,6 +132,7 @@ impl<'a> Released for Var<'a> {
         let _: fn(&'a DeviceBuffer) -> Self = Self::of_buffer;
         let _: fn(ElementType, u64) -> Self = Self::local;
         let _: fn(Self, u64, u64) -> Result<Self> = Self::section;
+        let _: fn(Self, ElementType) -> Result<Self> = Self::view_as;
         let _: fn(Self, Reduction) -> Self = Self::reduce;
         let _: fn(Self) -> Self = Self::copy;
         let _: fn(Self) -> Self = Self::copy_in;
@@ -136,11 +149,14 @@ impl<'a> Released for Var<'a> {
     }
 }
 
-fn conversions<'a, A: Into<EnumSet<Attribute>>, S: Into<String>, E: JavaEnum>() {
+fn conversions<'a, A: Into<EnumSet<Attribute>>, S: Into<String>, V: Into<Arg<'a>>, E: JavaEnum>() {
     let _: fn(Var<'a>, A) -> Var<'a> = Var::with;
     let _: fn(ErrorKind, S) -> Error = Error::new;
     let _: fn(E) -> Arg<'a> = Arg::constant;
     let _: fn(&Queue, &[Var<'a>]) -> Result<DataRegion<'a>> = Queue::data;
+    let _: fn(&Queue, &[Var<'a>]) -> Result<Readback<'a>> = Queue::update_async;
+    let _: fn(&Queue, &DeviceBuffer, u64, &Var<'a>) -> Result<Readback<'a>> = Queue::read_async;
+    let _: fn(&Queue, &DeviceBuffer, V) -> Result<()> = Queue::fill;
     let _: fn(Var<'a>) -> Arg<'a> = From::from;
     let _: fn(&'a DeviceBuffer) -> Arg<'a> = From::from;
 }
@@ -166,6 +182,8 @@ impl Released for Device {
         let _: fn(&Self) -> Result<Queue> = Self::new_queue;
         let _: fn(&Self) -> Result<Queue> = Self::new_profiling_queue;
         let _: fn(&Self, ElementType, u64) -> Result<DeviceBuffer> = Self::allocate;
+        let _: fn(&Self, &Path, ElementType, u64, u64) -> Result<DeviceBuffer> = Self::map;
+        let _: fn(&Self) -> bool = Self::shares_memory;
         let _: fn(&Self) = Self::trim;
     }
 }
@@ -258,7 +276,10 @@ impl Released for Error {
 impl Released for ErrorKind {
     fn signatures() {
         has!(Self: Value);
-        at_least!(ErrorKind: Argument, Bounds, State, ReadOnly, NoSuchDevice, Data, Kernel, Device, Rejected, Internal);
+        at_least!(
+            ErrorKind: Argument, Bounds, State, ReadOnly, NoSuchDevice, Data, Kernel, Device, Rejected, Internal,
+            NoSuchFile, Io
+        );
     }
 }
 
@@ -314,6 +335,8 @@ impl Released for Queue {
         let _: fn(&Self, &DeviceBuffer, u64, &Var<'_>) -> Result<()> = Self::write;
         let _: fn(&Self, &DeviceBuffer, u64, &Var<'_>) -> Result<()> = Self::read;
         let _: fn(&Self, &Var<'_>) -> Result<DeviceBuffer> = Self::buffer;
+        let _: fn(&Self, &DeviceBuffer, u64, &DeviceBuffer, u64, u64) -> Result<()> = Self::copy;
+        let _: fn(&Self) -> Result<Completion> = Self::completion;
         let _: fn(&Self) -> &Device = Self::device;
         let _: fn(&Self) -> Result<()> = Self::flush;
         let _: fn(&Self) -> Result<()> = Self::finish;
@@ -322,6 +345,22 @@ impl Released for Queue {
         let _: fn(&Self) -> Result<u64> = Self::native_handle;
         let _: fn(&Self) -> Result<()> = Self::close;
         let _: fn(&Self) -> bool = Self::is_closed;
+    }
+}
+
+impl Released for Completion {
+    fn signatures() {
+        has!(Self: Shared + Debug + Future<Output = Result<()>>);
+        let _: fn(&Self) -> bool = Self::is_done;
+        let _: fn(&Self) -> Result<()> = Self::wait;
+    }
+}
+
+impl Released for Readback<'_> {
+    fn signatures() {
+        has!(Self: Unpin + Debug + Future<Output = Result<()>>);
+        let _: fn(&Self) -> bool = Self::is_done;
+        let _: fn(Self) -> Result<()> = Self::wait;
     }
 }
 
